@@ -1,0 +1,72 @@
+# `make help` lists the targets. Each installs what it needs into .venv/ and .tools/.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.DEFAULT_GOAL := help
+.PHONY: help run test test-all test-toolchain toolchain redis lint lint-python lint-protos
+.PHONY: generate generate-stubs format
+
+help:
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 18
+
+run: .venv/.run ## Set up and serve; flags go in ARGS="--redis-url ..."
+	$(BIN)/cardtable serve $(ARGS)
+
+test: .venv/.dev redis ## Set up and run the tests that need only Python and Redis
+	$(BIN)/pytest -n auto -m "not toolchain" $(ARGS)
+
+test-all: test test-toolchain ## Also run those that need Node, a browser, Go or Kubernetes tools
+
+# The files in make/ add their own prerequisites to toolchain, lint and generate.
+test-toolchain: toolchain
+	$(BIN)/pytest -n auto -m toolchain $(ARGS)
+
+toolchain: .venv/.dev-all redis
+
+lint: lint-python lint-protos ## Run the linters and type checkers, and check generated files
+
+lint-python: .venv/.dev-all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lint-protos: .venv/.dev protos/node_modules
+	$(BIN)/python -m scripts.lint_protos
+	$(BIN)/python -m scripts.generate_stubs --check
+
+generate: generate-stubs ## Regenerate all that comes from the protos
+
+generate-stubs: .venv/.dev
+	$(BIN)/python -m scripts.generate_stubs
+
+format: .venv/.dev ## Format the Python code
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+redis:
+	@scripts/get-program redis-server redis-server redis-server
+
+protos/node_modules: protos/package-lock.json
+	@scripts/get-program npm nodejs npm
+	cd protos && npm ci --silent
+	@touch $@
+
+.venv/bin/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | .venv/bin/python
+	$(PIP) --editable ".[search]"
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | .venv/bin/python
+	$(PIP) --editable ".[search,otel,dev]"
+	@touch $@ .venv/.run
+
+.venv/.dev-all: .venv/.dev
+	$(PIP) --editable ".[search,otel,dev,dev-all]"
+	@touch $@
+
+include $(wildcard make/*.mk)

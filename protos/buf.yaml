@@ -1,0 +1,12 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+    - COMMENTS
+  ignore_only:
+    # The values are the reasons as they go over the wire.
+    ENUM_VALUE_PREFIX:
+      - cardtable/v1/errors.proto
+    # Watch streams the same Update that ListUpdates pages.
+    RPC_RESPONSE_STANDARD_NAME:
+      - cardtable/v1/game_service.proto

@@ -1,0 +1,1 @@
+"""The public API: messages and the gRPC stub, generated from the protos beside them."""

@@ -1,0 +1,1 @@
+"""gRPC and REST: thin layers over the same handlers."""

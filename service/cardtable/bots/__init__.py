@@ -1,0 +1,1 @@
+"""House bots: a view in, a move out."""

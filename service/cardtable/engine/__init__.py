@@ -1,0 +1,1 @@
+"""The rules of each game: pure, typed, and usable as a library."""

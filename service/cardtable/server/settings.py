@@ -1,0 +1,90 @@
+"""The server's settings. Each is a flag of `cardtable serve` and a `CARDTABLE_*` variable."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, FilePath, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class Settings(BaseSettings):
+    """Serves Spades and Stortok over gRPC and REST."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="CARDTABLE_", env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
+
+    host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
+    grpc_port: Port = Field(50051, description="The gRPC port; 0 takes a free one.")
+    http_port: Port = Field(8080, description="The HTTP port; 0 takes a free one.")
+    workers: int = Field(
+        1, ge=1, le=256, description="Processes that share the ports. Needs Redis."
+    )
+    tls_cert: FilePath | None = Field(None, description="A PEM chain; turns TLS on for both ports.")
+    tls_key: FilePath | None = Field(None, description="The certificate's PEM key.")
+
+    redis_url: SecretStr | None = Field(
+        None,
+        description="redis://, redis+sentinel:// or redis+cluster://, each also as rediss for TLS. "
+        "Without it, games live in memory and end with the process.",
+    )
+    redis_password: SecretStr | None = Field(None, description="Overrides the URL's password.")
+    redis_sentinel_password: SecretStr | None = Field(
+        None, description="The sentinels' own password, if they have one."
+    )
+    redis_ca_cert: FilePath | None = Field(None, description="The PEM authority that signed Redis.")
+    redis_prefix: str = Field(
+        "cardtable", pattern=r"^[A-Za-z0-9_.:-]{1,64}$", description="What every key starts with."
+    )
+    redis_wait_replicas: int = Field(
+        0,
+        ge=0,
+        le=16,
+        description="Redis replicas that must have a change before it is acknowledged.",
+    )
+
+    api_keys: SecretStr | None = Field(
+        None, description="Keys, with commas between, of which NewGame needs one."
+    )
+    cors_origins: str | None = Field(
+        None,
+        description="Origins, with commas between, whose pages may call the API, or *. "
+        "Without it, pages on localhost may.",
+    )
+
+    game_ttl_seconds: int = Field(
+        7 * 24 * 3600, ge=1, le=10**9, description="How long a game is kept after its last change."
+    )
+    max_live_games: int = Field(1_000_000, ge=1, description="Unfinished games in the whole store.")
+    max_new_games_per_second: float = Field(5000, gt=0, description="NewGame calls, a process.")
+    max_watchers: int = Field(20_000, ge=1, description="Open watches and long polls, a process.")
+    max_calls_in_flight: int = Field(
+        4096, ge=1, description="Calls in hand, a process; more are shed with OVERLOADED."
+    )
+    cache_games: int = Field(5000, ge=0, description="Snapshots that a process keeps in memory.")
+    search_workers: int = Field(1, ge=1, le=256, description="Slow house bots that think at once.")
+
+    heartbeat_seconds: float = Field(15, gt=0, description="How often an idle watch shows life.")
+    max_connection_age_seconds: int = Field(
+        300,
+        ge=1,
+        le=10**6,
+        description="When gRPC clients are asked to reconnect, to find new pods.",
+    )
+    drain_delay_seconds: float = Field(
+        0, ge=0, description="After SIGTERM, how long to go on serving while not ready."
+    )
+    shutdown_grace_seconds: float = Field(
+        20, gt=0, description="After that delay, how long calls in hand have to finish."
+    )
+
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least level that is logged."
+    )
+    log_format: Literal["auto", "json", "console"] = Field(
+        "auto", description="auto is console on a terminal, and else JSON."
+    )
+    otlp_endpoint: str | None = Field(
+        None, description="Sends traces to this OTLP gRPC collector. Needs cardtable[otel]."
+    )

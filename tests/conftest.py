@@ -1,0 +1,30 @@
+"""Real processes that tests share. A test that kills or freezes one starts its own."""
+
+import pytest
+from hypothesis import settings
+
+from tests.support.redis_process import RedisProcess
+from tests.support.server_process import ServerProcess
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_redis():
+    with RedisProcess() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def server(shared_redis):
+    """A replica on the shared Redis."""
+    with ServerProcess(redis_url=shared_redis.url) as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def other_server(shared_redis):
+    """A second replica on the same Redis."""
+    with ServerProcess(redis_url=shared_redis.url) as process:
+        yield process

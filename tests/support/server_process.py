@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.ports import wait_until
+
+
+class ServerProcess:
+    """A real `cardtable serve` on free loopback ports, which it keeps across restarts.
+
+    Keywords are settings: `ServerProcess(redis_url=url, max_watchers=2)`.
+    """
+
+    def __init__(self, *, env=None, **settings):
+        self.settings = {"grpc_port": 0, "http_port": 0, "log_format": "json", **settings}
+        self._env = env or {}
+        self._folder = tempfile.TemporaryDirectory(prefix="server-")
+        self.log_path = Path(self._folder.name) / "log"
+        self.log_path.touch()
+        self.process = None
+
+    def start(self):
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("CARDTABLE_")}
+        logged_before = self.log_path.stat().st_size
+        with self.log_path.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "cardtable.cli", "serve", *flags],
+                env=inherited | self._env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        listening = wait_until(lambda: self._listening(logged_before), "the server to start")
+        self.grpc_address, self.http_url = listening["grpc"], listening["http"]
+        self.settings["grpc_port"] = int(self.grpc_address.rpartition(":")[2])
+        self.settings["http_port"] = int(self.http_url.rpartition(":")[2])
+        return self
+
+    def _listening(self, offset):
+        assert self.process.poll() is None, self.log_text()
+        return next((line for line in self.logs(offset) if line["event"] == "listening"), None)
+
+    def log_text(self):
+        return self.log_path.read_text()
+
+    def logs(self, offset=0):
+        """The log's JSON lines so far."""
+        with self.log_path.open("rb") as log:
+            log.seek(offset)
+            return [json.loads(line) for line in log if line[:1] == b"{" and line[-1:] == b"\n"]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """Sends SIGTERM, and returns the exit status."""
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+        self._folder.cleanup()
