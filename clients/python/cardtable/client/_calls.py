@@ -1,0 +1,269 @@
+"""Every unary call, described once. The clients turn each function into a method."""
+
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from operator import attrgetter
+from typing import Any, Generic, Literal, TypeVar
+
+from google.protobuf.duration_pb2 import Duration
+from google.protobuf.message import Message
+
+from cardtable.client._errors import InvalidArgument
+from cardtable.client._grants import CreatedGame, SeatGrant
+from cardtable.v1 import game_service_pb2 as api
+from cardtable.v1.record_pb2 import Deck, Record
+from cardtable.v1.view_pb2 import Clock, Move, View
+
+R = TypeVar("R")
+
+_GAMES = [field.name for field in api.NewGameRequest.DESCRIPTOR.oneofs_by_name["game"].fields]
+
+
+@dataclass(slots=True, repr=False)
+class Call(Generic[R]):
+    """A request that is built once, so that each attempt carries the same request id."""
+
+    name: str
+    """Its field in `BatchCall` and `BatchResult`."""
+    request: Message
+    token: str = ""
+    unwrap: Callable[[Any], R] = lambda response: response
+    wait_seconds: float = 0
+    """How long the server may rightly take, beyond the usual."""
+
+
+def new_game(
+    game: str,
+    rules: Message | Mapping[str, Any] | None = None,
+    *,
+    seats: Iterable[api.SeatRequest | Mapping[str, Any]] = (),
+    first_dealer: int | None = None,
+    turn_seconds: float | None = None,
+    on_timeout: Literal["auto_play", "forfeit"] | None = None,
+    bot_delay_seconds: float | None = None,
+    ttl_seconds: float | None = None,
+    seed: str = "",
+    decks: Iterable[Iterable[str]] = (),
+    labels: Mapping[str, str] | None = None,
+    request_id: str = "",
+) -> Call[CreatedGame]:
+    """Creates a game, such as `"spades"`. Rules and seats are messages, or dicts of their fields.
+
+    Without `seats` there are four, and you get every token.
+    """
+    if game.lower() not in _GAMES:
+        raise _invalid(f"There is no game {game!r}: choose from {', '.join(_GAMES)}.")
+    fields: dict[str, Any] = {game.lower(): rules or {}, "seats": list(seats)}
+    try:
+        if turn_seconds is not None or on_timeout is not None:
+            action: Any = on_timeout and f"TIMEOUT_ACTION_{on_timeout.upper()}"
+            fields["clock"] = Clock(turn=_duration(turn_seconds), on_timeout=action)
+        request = api.NewGameRequest(
+            first_dealer=first_dealer,
+            bot_delay=_duration(bot_delay_seconds),
+            ttl=_duration(ttl_seconds),
+            seed=seed,
+            decks=[Deck(cards=cards) for cards in decks],
+            labels=labels,
+            request_id=_or_random(request_id),
+            **fields,
+        )
+    except ValueError as error:
+        raise _invalid(str(error)) from None
+    return Call("new_game", request, unwrap=_created_game)
+
+
+def bid(
+    game_id: str,
+    token: str,
+    tricks: int | None = None,
+    *,
+    blind: bool | None = None,
+    etag: str = "",
+    next_seat_tokens: Iterable[str] = (),
+    request_id: str = "",
+) -> Call[api.BidResponse]:
+    """Bids a number of tricks, or answers the offer of a blind bid."""
+    request = api.BidRequest(
+        game_id=game_id,
+        **_one_of(tricks=tricks, blind=blind),
+        etag=etag,
+        next_seat_tokens=next_seat_tokens,
+        request_id=_or_random(request_id),
+    )
+    return Call("bid", request, token)
+
+
+def play(
+    game_id: str,
+    token: str,
+    card: str | None = None,
+    *,
+    pick_up: bool = False,
+    etag: str = "",
+    next_seat_tokens: Iterable[str] = (),
+    request_id: str = "",
+) -> Call[api.PlayResponse]:
+    """Plays a card, or picks up the top one."""
+    request = api.PlayRequest(
+        game_id=game_id,
+        **_one_of(card=card, pick_up=pick_up or None),
+        etag=etag,
+        next_seat_tokens=next_seat_tokens,
+        request_id=_or_random(request_id),
+    )
+    return Call("play", request, token)
+
+
+def move(
+    game_id: str,
+    token: str,
+    move: Move,
+    *,
+    etag: str = "",
+    next_seat_tokens: Iterable[str] = (),
+    request_id: str = "",
+) -> Call[api.BidResponse | api.PlayResponse]:
+    """Makes a move of any kind, as a bot gives it, with `bid` or `play`."""
+    action = move.WhichOneof("action")
+    if action is None:
+        raise _invalid("The move is empty: set tricks, blind, card or pick_up.")
+    build: Callable[..., Call[Any]] = bid if action in ("tricks", "blind") else play
+    return build(
+        game_id,
+        token,
+        etag=etag,
+        next_seat_tokens=next_seat_tokens,
+        request_id=request_id,
+        **{action: getattr(move, action)},
+    )
+
+
+def get_view(game_id: str, token: str = "", *, score_sheet: bool = False) -> Call[View]:
+    """The game as the token's seat sees it; without a token, as the public does."""
+    request = api.GetViewRequest(game_id=game_id, score_sheet=score_sheet)
+    return Call("get_view", request, token, attrgetter("view"))
+
+
+def join_game(
+    game_id: str,
+    invite_code: str,
+    name: str = "",
+    *,
+    seat: int | None = None,
+    player_id: str = "",
+    request_id: str = "",
+) -> Call[SeatGrant]:
+    """Takes an open seat: the one named, or else the first."""
+    request = api.JoinGameRequest(
+        game_id=game_id,
+        invite_code=invite_code,
+        name=name,
+        seat=seat,
+        player_id=player_id,
+        request_id=_or_random(request_id),
+    )
+    return Call("join_game", request, unwrap=lambda got: SeatGrant(got.seat, got.token, got.view))
+
+
+def replace_seat(
+    game_id: str,
+    token: str,
+    seat: int,
+    *,
+    bot: str | None = None,
+    reopen: bool = False,
+    new_token: bool = False,
+    name: str = "",
+    player_id: str = "",
+    request_id: str = "",
+) -> Call[SeatGrant]:
+    """Gives a seat to a bot, reopens it, or renews its token. Takes the host's token or its own."""
+    request = api.ReplaceSeatRequest(
+        game_id=game_id,
+        seat=seat,
+        **_one_of(bot=bot, reopen=reopen or None, new_token=new_token or None),
+        name=name,
+        player_id=player_id,
+        request_id=_or_random(request_id),
+    )
+    return Call("replace_seat", request, token, lambda got: SeatGrant(seat, got.token, got.view))
+
+
+def resign(game_id: str, token: str, *, request_id: str = "") -> Call[api.ResignResponse]:
+    """Forfeits the game."""
+    request = api.ResignRequest(game_id=game_id, request_id=_or_random(request_id))
+    return Call("resign", request, token)
+
+
+def list_updates(
+    game_id: str,
+    token: str = "",
+    *,
+    after: str = "",
+    from_start: bool = False,
+    page_size: int = 0,
+    wait_seconds: float = 0,
+) -> Call[api.ListUpdatesResponse]:
+    """A page of the versions after an etag, or from the start. It can wait for news."""
+    request = api.ListUpdatesRequest(
+        game_id=game_id,
+        page_size=page_size,
+        wait=_duration(wait_seconds or None),
+        **cursor_fields(after, from_start),
+    )
+    return Call("list_updates", request, token, wait_seconds=max(wait_seconds, 0))
+
+
+def get_record(game_id: str, token: str) -> Call[Record]:
+    """A finished game, with its seed and every move."""
+    return Call("get_record", api.GetRecordRequest(game_id=game_id), token, attrgetter("record"))
+
+
+def delete_game(game_id: str, host_token: str, *, request_id: str = "") -> Call[None]:
+    """Deletes a game, finished or not."""
+    request = api.DeleteGameRequest(game_id=game_id, request_id=_or_random(request_id))
+    return Call("delete_game", request, host_token, lambda _: None)
+
+
+def list_rules() -> Call[api.ListRulesResponse]:
+    """The server's games, with their presets and house bots."""
+    return Call("list_rules", api.ListRulesRequest())
+
+
+def cursor_fields(after: str, from_start: bool) -> dict[str, Any]:
+    return _one_of(after=after or None, from_start=from_start or None)
+
+
+def _created_game(got: api.NewGameResponse) -> CreatedGame:
+    tokens = tuple(seat.token for seat in got.seats)
+    return CreatedGame(got.game_id, tokens, got.host_token, got.invite_code, got.view)
+
+
+def _or_random(request_id: str) -> str:
+    return request_id or secrets.token_urlsafe(16)
+
+
+def _duration(seconds: float | None) -> Duration | None:
+    if seconds is None:
+        return None
+    duration = Duration()
+    try:
+        duration.FromTimedelta(timedelta(seconds=seconds))
+    except (ValueError, OverflowError):
+        raise _invalid(f"{seconds} is not a usable number of seconds.") from None
+    return duration
+
+
+def _one_of(**choices: object) -> dict[str, Any]:
+    # Protobuf would keep the last of them and drop the others in silence.
+    given = {name: value for name, value in choices.items() if value is not None}
+    if len(given) > 1:
+        raise _invalid(f"Give only one of {' and '.join(given)}.")
+    return given
+
+
+def _invalid(message: str) -> InvalidArgument:
+    return InvalidArgument(message, "INVALID_REQUEST")

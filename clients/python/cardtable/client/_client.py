@@ -1,0 +1,91 @@
+"""The blocking client."""
+
+import time
+from collections.abc import Callable, Generator
+from typing import Concatenate, ParamSpec, Self
+
+import grpc
+
+from cardtable.client import _calls
+from cardtable.client._base import BaseClient, described_as
+from cardtable.client._calls import Call, R
+from cardtable.client._replicas import ChannelOptions
+from cardtable.client._retries import Retries
+from cardtable.client._watch import WatchCursor
+from cardtable.v1.event_pb2 import Update
+
+P = ParamSpec("P")
+
+
+def _blocking(build: Callable[P, Call[R]]) -> Callable[Concatenate["Client", P], R]:
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._make(build(*args, **kwargs))
+
+    return described_as(build, method)
+
+
+class Client(BaseClient[grpc.Channel]):
+    """Calls a cardtable service, and retries safely. Threads may share one."""
+
+    new_game = _blocking(_calls.new_game)
+    bid = _blocking(_calls.bid)
+    play = _blocking(_calls.play)
+    move = _blocking(_calls.move)
+    get_view = _blocking(_calls.get_view)
+    join_game = _blocking(_calls.join_game)
+    replace_seat = _blocking(_calls.replace_seat)
+    resign = _blocking(_calls.resign)
+    list_updates = _blocking(_calls.list_updates)
+    get_record = _blocking(_calls.get_record)
+    delete_game = _blocking(_calls.delete_game)
+    list_rules = _blocking(_calls.list_rules)
+
+    def watch(
+        self, game_id: str, token: str = "", *, after: str = "", from_start: bool = False
+    ) -> Generator[Update, None, None]:
+        """Yields each version once and in order, through broken connections, to the final one.
+
+        It starts with the current view unless told where. If the service has lost the place, it
+        starts again from the current view; such an update has no events.
+        """
+        cursor = WatchCursor(game_id, after, from_start, self._retry_seconds)
+        metadata = self._metadata(token)
+        while not cursor.finished:
+            replica = self._replicas.next()
+            stream = replica.stub.Watch(cursor.next_request(), metadata=metadata)
+            try:
+                yield from filter(cursor.advance, stream)
+                return
+            except grpc.RpcError as failure:
+                if not cursor.finished:
+                    time.sleep(cursor.pause_after(replica.failed(failure)))
+            finally:
+                stream.cancel()
+
+    def close(self) -> None:
+        for channel in self._replicas.close():
+            channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _connect(self, target: str, options: ChannelOptions) -> grpc.Channel:
+        if self._credentials is None:
+            return grpc.insecure_channel(target, options)
+        return grpc.secure_channel(target, self._credentials, options)
+
+    def _make(self, call: Call[R]) -> R:
+        retries = Retries(self._retry_seconds)
+        metadata = self._metadata(call.token)
+        timeout = self._attempt_seconds + call.wait_seconds
+        while True:
+            replica = self._replicas.next()
+            try:
+                response = replica.rpcs[call.name](call.request, metadata=metadata, timeout=timeout)
+            except grpc.RpcError as failure:
+                time.sleep(retries.pause_after(replica.failed(failure)))
+            else:
+                return call.unwrap(response)
