@@ -1,0 +1,46 @@
+"""What every game asks of a move before its own rules have their say."""
+
+from cardtable.engine.cards import NAMES, Card, CardSet, names_in
+from cardtable.engine.errors import Refusal
+from cardtable.engine.wording import listed
+from cardtable.v1.view_pb2 import Legal, Move, Result
+
+
+def action_of(move: Move) -> str:
+    """Which kind of move this is: `tricks`, `blind`, `card` or `pick_up`."""
+    action = move.WhichOneof("action")
+    if action is None:
+        raise Refusal("INVALID_REQUEST", "Give one of tricks, blind, card and pickUp.")
+    if action == "pick_up" and not move.pick_up:
+        raise Refusal("INVALID_REQUEST", "pickUp: false is not a move. Give true, or a card.")
+    return action
+
+
+def legal_moves(legal: Legal) -> list[Move]:
+    """Every move that a view's `legal` lists."""
+    moves = [Move(tricks=tricks) for tricks in legal.bids]
+    moves += [Move(card=card) for card in legal.cards]
+    if legal.pick_up:
+        moves.append(Move(pick_up=True))
+    if legal.blind_offered:
+        moves += [Move(blind=False), Move(blind=True)]
+    return moves
+
+
+def game_over() -> Refusal:
+    return Refusal("GAME_OVER", "The game is over. Its result is in the view.")
+
+
+def out_of_turn(turn: int | None, result: Result | None) -> Refusal:
+    """Why a seat other than `turn` may not move."""
+    if result is not None:
+        return game_over()
+    if turn is None:
+        return Refusal("WAITING_FOR_PLAYERS", "No cards are dealt yet. Wait for play to begin.")
+    return Refusal("NOT_YOUR_TURN", f"It is seat {turn}'s turn. Wait for yours.")
+
+
+def not_in_hand(card: Card, playable: CardSet, *other_choices: str) -> Refusal:
+    choices = [f"play {listed(names_in(playable))}"] if playable else []
+    advice = ", or ".join([*choices, *other_choices])
+    return Refusal("CARD_NOT_IN_HAND", f"You do not hold {NAMES[card]}: {advice}.")

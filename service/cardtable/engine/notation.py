@@ -1,0 +1,44 @@
+"""Moves as the words of a record: `AS`, `3`, `blind`, `look` and `up`."""
+
+import re
+
+from cardtable.engine.cards import NAMES, parse_card
+from cardtable.engine.errors import Refusal, quoted
+from cardtable.engine.moves import action_of
+from cardtable.v1.view_pb2 import Move
+
+# Follows, in a record, a move that the clock made.
+CLOCK_MARK = "!"
+
+_BID = re.compile("[0-9]{1,2}")
+
+
+def write_move(move: Move) -> str:
+    """The move's word, with a card in its canonical form."""
+    match action_of(move):
+        case "card":
+            return NAMES[parse_card(move.card)]
+        case "tricks":
+            return str(move.tricks)
+        case "blind":
+            return "blind" if move.blind else "look"
+        case _:
+            return "up"
+
+
+def read_move(word: str) -> Move:
+    """The reverse of `write_move`. The clock's mark is allowed, and ignored."""
+    bare = word.removesuffix(CLOCK_MARK)
+    if bare in ("blind", "look"):
+        return Move(blind=bare == "blind")
+    if bare == "up":
+        return Move(pick_up=True)
+    if _BID.fullmatch(bare):
+        return Move(tricks=int(bare))
+    try:
+        return Move(card=NAMES[parse_card(bare)])
+    except Refusal:
+        raise Refusal(
+            "INVALID_REQUEST",
+            f"{quoted(word)} is not a move. Give a card, a number of tricks, blind, look or up.",
+        ) from None

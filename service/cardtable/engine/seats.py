@@ -1,0 +1,49 @@
+"""Seats round a table, and the hands that they hold."""
+
+from collections.abc import Sequence
+
+from cardtable.engine.cards import Card, CardSet, card_set, names_in
+from cardtable.engine.errors import Refusal
+from cardtable.v1.view_pb2 import View
+
+Hands = tuple[CardSet, ...]
+
+
+def clockwise_after(seat: int, seats: int) -> list[int]:
+    """Every seat, from the one left of `seat` round to `seat` itself."""
+    return [*range(seat + 1, seats), *range(seat + 1)]
+
+
+def check_seat(seat: int, seats: int, field: str) -> None:
+    if not 0 <= seat < seats:
+        raise Refusal("INVALID_REQUEST", f"{field} must be from 0 to {seats - 1}, not {seat}.")
+
+
+def deal_out(cards: Sequence[Card], dealer: int, seats: int) -> Hands:
+    """Deals the cards one at a time, clockwise, starting left of the dealer."""
+    return tuple(card_set(cards[(seat - dealer - 1) % seats :: seats]) for seat in range(seats))
+
+
+def with_hand(hands: Hands, seat: int, hand: CardSet) -> Hands:
+    changed = list(hands)
+    changed[seat] = hand
+    return tuple(changed)
+
+
+def show_hands(hands: Hands, seat: int | None, view: View) -> None:
+    """Shows how many cards each seat holds, and which the viewer does."""
+    # A slice is a plain list, and much quicker to walk than the field itself.
+    for player, hand in zip(view.players[:], hands, strict=False):
+        player.card_count = hand.bit_count()
+    if seat is not None:
+        view.hand.extend(names_in(hands[seat]))
+
+
+def all_cards_of(*places: CardSet) -> CardSet:
+    """The union of sets of cards from a stored state, in which no card may be in two places."""
+    found = 0
+    for cards in places:
+        if found & cards:
+            raise ValueError("A card is in two places.")
+        found |= cards
+    return found

@@ -1,0 +1,69 @@
+"""The end of a hand, and of the game."""
+
+from collections.abc import Sequence
+
+from cardtable.engine import events
+from cardtable.engine.game import Step
+from cardtable.engine.spades.rules import sides
+from cardtable.engine.spades.scoring import score_side
+from cardtable.engine.spades.state import OVER, WAITING, SpadesState
+from cardtable.v1 import view_pb2
+from cardtable.v1.event_pb2 import Event
+from cardtable.v1.spades_pb2 import SpadesEvent, SpadesHandScore, SpadesRules, SpadesView
+from cardtable.v1.view_pb2 import EndReason, Result, View
+
+
+def end_hand(state: SpadesState, happened: list[Event]) -> Step[SpadesState]:
+    rules, seats, board = state.rules, len(state.hands), state.read_board()
+    scored = SpadesHandScore(
+        hand_number=board.hand_number,
+        bids=board.bids,
+        tricks_won=board.tricks_won,
+        sides=[score_side(rules, board, side) for side in sides(rules, seats)],
+    )
+    for side in scored.sides:
+        for seat in side.seats:
+            board.scores[seat], board.bags[seat] = side.score, side.bags
+    board.last_hand.CopyFrom(scored)
+    happened.append(Event(spades=SpadesEvent(hand_scored=scored)))
+
+    state = state._replace(turn=None, board=board.SerializeToString())
+    reason = end_reason(rules, [side.score for side in scored.sides], board.hand_number)
+    if reason is None:
+        state = state._replace(phase=WAITING, dealer=(state.dealer + 1) % seats)
+    else:
+        result = _won_by_best(range(seats), board.scores, reason)
+        state = state._replace(phase=OVER, result=result)
+        happened.append(events.ended(result))
+    return Step(state, happened, sheet_row=View(spades=SpadesView(score_sheet=[scored])))
+
+
+def end_reason(
+    rules: SpadesRules, side_scores: Sequence[int], hand_number: int
+) -> EndReason.ValueType | None:
+    best = max(side_scores)
+    if best >= rules.target_score and side_scores.count(best) == 1:
+        return view_pb2.END_REASON_TARGET_SCORE
+    if rules.HasField("losing_score") and min(side_scores) <= rules.losing_score:
+        return view_pb2.END_REASON_LOSING_SCORE
+    if hand_number >= rules.max_hands:
+        return view_pb2.END_REASON_LAST_DEAL
+    return None
+
+
+def forfeit(state: SpadesState, seat: int, reason: EndReason.ValueType) -> Step[SpadesState]:
+    every_side = sides(state.rules, len(state.hands))
+    others = sorted(other for side in every_side if seat not in side for other in side)
+    result = _won_by_best(others, state.read_board().scores, reason)
+    result.forfeited_seat = seat
+    state = state._replace(phase=OVER, turn=None, trick=b"", face_down=(), result=result)
+    return Step(state, [events.ended(result)])
+
+
+def _won_by_best(
+    contenders: Sequence[int], scores: Sequence[int], reason: EndReason.ValueType
+) -> Result:
+    best = max(scores[seat] for seat in contenders)
+    winners = [seat for seat in contenders if scores[seat] == best]
+    losers = [seat for seat in range(len(scores)) if seat not in winners]
+    return Result(winners=winners, losers=losers, reason=reason, points=scores)

@@ -1,0 +1,84 @@
+"""Spades as a `Game`."""
+
+from cardtable.engine.cards import Card, parse_card
+from cardtable.engine.errors import Refusal
+from cardtable.engine.game import Step
+from cardtable.engine.moves import action_of, game_over, out_of_turn
+from cardtable.engine.options import described
+from cardtable.engine.seats import check_seat
+from cardtable.engine.spades import bidding, ending, tricks
+from cardtable.engine.spades.rules import DECKS, PRESETS, resolve
+from cardtable.engine.spades.state import (
+    BIDDING,
+    BLIND,
+    PLAYING,
+    WAITING,
+    SpadesState,
+    decode,
+    encode,
+)
+from cardtable.engine.spades.view import show
+from cardtable.v1.catalog_pb2 import GameInfo
+from cardtable.v1.spades_pb2 import SpadesRules, SpadesView
+from cardtable.v1.view_pb2 import EndReason, Move, Result
+
+_WANTED_MOVE = {
+    BLIND: "You are offered a blind bid: answer with blind, true or false.",
+    BIDDING: "It is time to bid: give a number of tricks.",
+    PLAYING: "The bidding is over: play a card from your hand.",
+}
+
+
+class Spades:
+    name = "spades"
+
+    resolve = staticmethod(resolve)
+    deal = staticmethod(bidding.deal)
+    show = staticmethod(show)
+    encode = staticmethod(encode)
+    decode = staticmethod(decode)
+
+    def describe(self) -> GameInfo:
+        summary = "Bid the tricks that you will take, then take them. Spades are trumps."
+        return described(self.name, "Spades", summary, PRESETS)
+
+    def deck(self, seats: int) -> tuple[Card, ...]:
+        return DECKS[seats]
+
+    def setup(self, rules: SpadesRules, seats: int, first_dealer: int) -> SpadesState:
+        check_seat(first_dealer, seats, "first_dealer")
+        zeros = (0,) * seats
+        board = SpadesView(scores=zeros, bags=zeros)
+        bidding.clear_hand(board, seats)
+        return SpadesState(rules, WAITING, first_dealer, None, zeros, board.SerializeToString())
+
+    def wanted_deck(self, state: SpadesState) -> int | None:
+        return state.read_board().hand_number + 1 if state.phase == WAITING else None
+
+    def turn(self, state: SpadesState) -> int | None:
+        return state.turn
+
+    def result(self, state: SpadesState) -> Result | None:
+        return state.result
+
+    def apply(self, state: SpadesState, seat: int, move: Move) -> Step[SpadesState]:
+        action = action_of(move)
+        card = parse_card(move.card) if action == "card" else None
+        if seat != state.turn:
+            raise out_of_turn(state.turn, state.result)
+        if card is not None and state.phase == PLAYING:
+            return tricks.play(state, seat, card)
+        if action == "tricks" and state.phase == BIDDING:
+            return bidding.bid(state, seat, move.tricks)
+        if action == "blind" and state.phase == BLIND:
+            return bidding.answer_blind(state, seat, move.blind)
+        preface = "Nothing is picked up in Spades. " if action == "pick_up" else ""
+        raise Refusal("WRONG_PHASE", preface + _WANTED_MOVE[state.phase])
+
+    def forfeit(
+        self, state: SpadesState, seat: int, reason: EndReason.ValueType
+    ) -> Step[SpadesState]:
+        if state.result is not None:
+            raise game_over()
+        check_seat(seat, len(state.hands), "seat")
+        return ending.forfeit(state, seat, reason)

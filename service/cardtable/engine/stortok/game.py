@@ -1,0 +1,69 @@
+"""Stortok as a `Game`."""
+
+from cardtable.engine.cards import Card, parse_card
+from cardtable.engine.errors import Refusal
+from cardtable.engine.game import Step
+from cardtable.engine.moves import action_of, game_over, out_of_turn
+from cardtable.engine.options import described
+from cardtable.engine.seats import check_seat
+from cardtable.engine.stortok import deals, turns
+from cardtable.engine.stortok.rules import DECK, PRESETS, resolve
+from cardtable.engine.stortok.state import StortokState, decode, encode
+from cardtable.engine.stortok.view import show
+from cardtable.v1.catalog_pb2 import GameInfo
+from cardtable.v1.stortok_pb2 import StortokRules, StortokView
+from cardtable.v1.view_pb2 import EndReason, Move, Result
+
+
+class Stortok:
+    name = "stortok"
+
+    resolve = staticmethod(resolve)
+    deal = staticmethod(deals.deal)
+    show = staticmethod(show)
+    encode = staticmethod(encode)
+    decode = staticmethod(decode)
+
+    def describe(self) -> GameInfo:
+        summary = "Beat the top card or pick it up. The last player holding cards is the fool."
+        return described(self.name, "Stortok", summary, PRESETS)
+
+    def deck(self, seats: int) -> tuple[Card, ...]:
+        return DECK
+
+    def setup(self, rules: StortokRules, seats: int, first_dealer: int) -> StortokState:
+        check_seat(first_dealer, seats, "first_dealer")
+        zeros = (0,) * seats
+        board = StortokView(losses=zeros).SerializeToString()
+        return StortokState(rules, first_dealer, None, zeros, board)
+
+    def wanted_deck(self, state: StortokState) -> int | None:
+        if state.turn is None and state.result is None:
+            return state.read_board().deal_number + 1
+        return None
+
+    def turn(self, state: StortokState) -> int | None:
+        return state.turn
+
+    def result(self, state: StortokState) -> Result | None:
+        return state.result
+
+    def apply(self, state: StortokState, seat: int, move: Move) -> Step[StortokState]:
+        action = action_of(move)
+        card = parse_card(move.card) if action == "card" else None
+        if seat != state.turn:
+            raise out_of_turn(state.turn, state.result)
+        if card is not None:
+            return turns.play(state, seat, card)
+        if action == "pick_up":
+            return turns.pick_up(state, seat)
+        choices = "lead a card" if state.leading else "play a card, or pick up"
+        raise Refusal("WRONG_PHASE", f"There is no bidding in Stortok: {choices}.")
+
+    def forfeit(
+        self, state: StortokState, seat: int, reason: EndReason.ValueType
+    ) -> Step[StortokState]:
+        if state.result is not None:
+            raise game_over()
+        check_seat(seat, len(state.hands), "seat")
+        return deals.forfeit(state, seat, reason)

@@ -1,0 +1,52 @@
+"""The presets, the options and the deck."""
+
+from cardtable.engine.cards import RANKS, Card, rank_of
+from cardtable.engine.options import Preset, check_range, invalid_rules, overridden
+from cardtable.v1.stortok_pb2 import StortokRules
+
+SEAT_COUNTS = (2, 3, 4, 5)
+HAND_SIZE = 5
+DECK: tuple[Card, ...] = tuple(card for card in range(52) if rank_of(card) >= RANKS.index("6"))
+
+PRESETS = (
+    Preset(
+        "classic",
+        "Plain suits compare by rank alone, a pick-up uncovers the card below, "
+        "and every play draws.",
+        SEAT_COUNTS,
+        StortokRules(
+            preset="classic",
+            deals=1,
+            plain_follows_suit=False,
+            pick_up_ends_trick=False,
+            draw_only_below_five=False,
+            open_pile=False,
+        ).SerializeToString(),
+    ),
+    Preset(
+        "traditional",
+        "A plain card needs its own suit or a trump, a pick-up ends the trick, "
+        "and hands are drawn up to five.",
+        SEAT_COUNTS,
+        StortokRules(
+            preset="traditional",
+            deals=1,
+            plain_follows_suit=True,
+            pick_up_ends_trick=True,
+            draw_only_below_five=True,
+            open_pile=False,
+        ).SerializeToString(),
+    ),
+)
+
+
+def resolve(asked: StortokRules, seats: int) -> StortokRules:
+    rules = overridden(PRESETS, asked.preset, asked)
+    check_range("deals", rules.deals, 1, 100)
+    if seats not in SEAT_COUNTS:
+        raise invalid_rules(f"Stortok needs 2 to 5 seats, not {seats}.")
+    if rules.open_pile and rules.pick_up_ends_trick:
+        raise invalid_rules(
+            "open_pile cannot be mixed with pick_up_ends_trick. Set one of them to false."
+        )
+    return rules
