@@ -1,0 +1,106 @@
+"""Rules of thumb for bidding. They look at no hand but that of the seat to move."""
+
+from math import exp
+
+from cardtable.bots.portable import count, lowest, portable
+from cardtable.bots.spades.style import Style
+from cardtable.bots.spades.table import CLUBS, SPADES, Table, highest_bid, is_nil, partner_of
+
+ACE, KING, QUEEN, JACK, TEN = (1 << rank for rank in (12, 11, 10, 9, 8))
+
+
+@portable
+def choose_bid(table: Table, style: Style) -> int:
+    tricks = expected_tricks(table, style)
+    if table.nil_bonus and nil_gain(table, style, tricks) > 0:
+        return 0
+    least = 1 if table.nil_bonus else 0
+    return min(max(int(tricks + 0.5), least), highest_bid(table))
+
+
+def takes_blind_bid(table: Table) -> bool:
+    """A blind bid loses points on average, so it is for when the game is all but lost."""
+    top = max(table.scores[: table.seats])
+    ending = table.hands_left == 0 or top + 40 >= table.target_score
+    hopeful = table.blind_bid == 0 and table.sides == 2 and not any(table.blind)
+    return ending and hopeful and top - table.scores[table.turn] > 150
+
+
+@portable
+def expected_tricks(table: Table, style: Style) -> float:
+    hand = table.hands[table.turn]
+    usual_length = table.tricks_left // 4
+    tricks = style.base
+    shortness = 0
+    for suit in range(3):
+        ranks = hand >> 13 * suit & CLUBS
+        length = count(ranks)
+        shortness += max(usual_length - length, 0)
+        honours = 0
+        if ranks & ACE:
+            tricks += style.ace
+        if ranks & KING and length > 1:
+            tricks += style.king
+            honours += 1
+        if ranks & QUEEN and length > 2:
+            tricks += style.queen
+            honours += 1
+        tricks += style.touching_honours * max(count(ranks & (ACE | KING | QUEEN)) - 1, 0)
+        tricks += style.honour_in_long_suit * honours * min(max(length - usual_length, 0), 3)
+
+    ranks = hand >> 39
+    length = count(ranks)
+    tricks += style.spade * length + style.long_spade * max(length - usual_length, 0)
+    if ranks & ACE:
+        tricks += style.spade_ace
+    if ranks & KING:
+        tricks += style.spade_king * min(length, 2) / 2
+    if ranks & QUEEN:
+        tricks += style.spade_queen * min(length, 3) / 3
+    tricks += style.spade_jack_or_ten * count(ranks & (JACK | TEN)) * min(length, 4) / 4
+    tricks += style.ruff * min(shortness, length - count(ranks & (ACE | KING)))
+
+    for seat in range(table.seats):
+        if seat == table.turn or table.bids[seat] < 0:
+            continue
+        if is_nil(table, seat):
+            tricks += (
+                style.partner_nil if seat == partner_of(table, table.turn) else style.rival_nil
+            )
+        elif not table.blind[seat]:
+            tricks += style.earlier_overbid * _overbid(table, seat)
+    return tricks
+
+
+@portable
+def nil_gain(table: Table, style: Style, tricks: float) -> float:
+    """The points by which a nil is expected to beat an ordinary bid."""
+    hand = table.hands[table.turn]
+    usual_length = table.tricks_left // 4
+    risk = style.risk_base + style.risk_long_spade * max(count(hand & SPADES) - 3, 0)
+    for suit in range(4):
+        ranks = hand >> 13 * suit & CLUBS
+        if suit < 3:
+            risk += style.risk_short_suit * max(usual_length - count(ranks), 0)
+        # Only a side suit's lowest cards matter: there is time to throw the others away.
+        for place in range(min(count(ranks), 5 if suit == 3 else 3)):
+            height = max(lowest(ranks) - 2 * place, 0) / (12 - 2 * place)
+            ranks &= ranks - 1
+            if suit == 3:
+                weight = style.risk_spade_rank
+            elif place == 0:
+                weight = style.risk_lowest
+            else:
+                weight = style.risk_second if place == 1 else style.risk_third
+            risk += weight * height * height * height
+    partner = partner_of(table, table.turn)
+    if partner != table.turn and table.bids[partner] >= 0:
+        risk += style.risk_partner_overbid * _overbid(table, partner)
+    chance = 0.0 if hand >> 39 & ACE else exp(-max(risk, 0.0))
+    return table.nil_bonus * (2 * chance - 1) - style.nil_cost * max(tricks, 0.0)
+
+
+@portable
+def _overbid(table: Table, seat: int) -> float:
+    """How far a bid is above the usual, within limits, since a wild bid says little."""
+    return min(table.bids[seat] - (table.tricks_left - 1) / table.seats, 4.0)

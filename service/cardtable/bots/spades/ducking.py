@@ -1,0 +1,46 @@
+"""Rules of thumb for losing tricks: for a nil, against one, or to stay clear of bags."""
+
+from cardtable.bots.portable import count, highest, lowest, portable
+from cardtable.bots.spades.table import CLUBS, SPADES, Table, beaters
+
+
+@portable
+def lead_low(legal: int, unseen: int, avoided: int) -> int:
+    """The lead most likely to be overtaken, if possible not among the `avoided` cards."""
+    choice, least_risk = -1, 99.0
+    for suit in range(4):
+        cards = legal & CLUBS << 13 * suit
+        if cards:
+            card = lowest(cards)
+            others = unseen & CLUBS << 13 * suit
+            above = count(others >> card)
+            risk = (count(others) - above + 0.5) / (count(others) + 0.5) + 0.02 * count(cards)
+            risk += avoided >> card & 1
+            if risk < least_risk:
+                choice, least_risk = card, risk
+    return choice
+
+
+@portable
+def duck(table: Table, legal: int, unseen: int, for_nil: int) -> int:
+    """The most dangerous card that loses this trick, if any does."""
+    losers = legal & ~beaters(table.best)
+    if not losers:
+        # A trick that must be won may as well cost a high card.
+        if table.played == table.seats - 1:
+            return highest(legal)
+        card = lowest(legal)
+        return card if for_nil or count(unseen & table.led & beaters(card)) > 1 else highest(legal)
+    if losers & (table.led | SPADES):
+        return highest(losers)
+    choice, most_danger = -1, -99.0
+    for suit in range(3):
+        cards = losers & CLUBS << 13 * suit
+        if cards:
+            others = unseen & CLUBS << 13 * suit
+            below_top = count(others & (1 << highest(cards)) - 1)
+            below_bottom = count(others & (1 << lowest(cards)) - 1)
+            danger = (below_top + 2 * below_bottom) / (count(others) + 1) - 0.15 * count(cards)
+            if danger > most_danger:
+                choice, most_danger = highest(cards), danger
+    return choice

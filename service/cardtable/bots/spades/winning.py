@@ -1,0 +1,109 @@
+"""Rules of thumb for winning tricks cheaply."""
+
+from cardtable.bots.portable import count, highest, lowest, portable
+from cardtable.bots.spades.style import Style
+from cardtable.bots.spades.table import CLUBS, SPADES, Table, beaters, partner_of, seat_after
+
+
+@portable
+def lead_to_win(table: Table, style: Style, legal: int, unseen: int) -> int:
+    seat = table.turn
+    spades = count(table.hands[seat] & SPADES)
+    partner_ruffs = rivals_ruff = 0
+    for other in range(table.seats):
+        if other != seat and unseen & SPADES & ~table.lacks[other] and table.bids[other]:
+            if other == partner_of(table, seat):
+                partner_ruffs = table.lacks[other]
+            else:
+                rivals_ruff |= table.lacks[other]
+
+    choice, most_merit = -1, -1e9
+    for index in range(4):
+        suit = CLUBS << 13 * index
+        cards = legal & suit
+        if not cards:
+            continue
+        card, top = lowest(cards), highest(cards)
+        others = unseen & suit
+        above = count(others >> top)
+        merit = style.lead_length * count(cards) + style.lead_unseen * count(others)
+        if suit == SPADES:
+            surplus = spades - count(others) / (table.seats - 1)
+            merit += style.lead_spade + style.lead_spade_surplus * surplus
+        elif suit & rivals_ruff or (count(others) < 2 and unseen & SPADES):
+            merit += style.lead_into_ruff
+        elif suit & partner_ruffs:
+            merit += style.lead_for_ruff
+        elif count(cards) == 1 and spades:
+            merit += style.lead_singleton
+        if above == 0:
+            card = top
+            merit += style.lead_spade_master if suit == SPADES else style.lead_master
+        elif above == 1 and card != top:
+            second = highest(cards & ~(1 << top))
+            if count(others >> second) == 1:
+                card = top
+                merit += style.lead_sequence
+            else:
+                merit += style.lead_from_second_best
+        if merit > most_merit:
+            choice, most_merit = card, merit
+    return choice
+
+
+@portable
+def follow_to_win(table: Table, style: Style, legal: int, unseen: int) -> int:
+    partner = partner_of(table, table.turn)
+    # What the rivals still to play might put on this trick.
+    threats = 0
+    partner_to_play = False
+    seat = table.turn
+    for _ in range(table.seats - 1 - table.played):
+        seat = seat_after(table, seat)
+        theirs = unseen & ~table.lacks[seat]
+        if seat == partner:
+            partner_to_play = table.bids[seat] > 0
+        else:
+            threats |= theirs & (table.led if theirs & table.led else SPADES)
+
+    winners = legal & beaters(table.best)
+    partner_has_it = table.winner == partner and table.bids[partner] > 0
+    # A nil bidder's tricks are no use to the contract.
+    trust = 99.0 if table.bids[table.turn] == 0 else style.trusted_below
+    if winners and not (partner_has_it and count(threats & beaters(table.best)) <= trust):
+        # Any threat is in the suit led or a spade, so the highest in card order is the strongest.
+        safe = winners & (-1 << highest(threats | 1))
+        if not winners & table.led:
+            return lowest(winners)
+        if safe:
+            return lowest(safe)
+        if threats & ~table.led:
+            return lowest(legal if partner_has_it else winners)
+        top = highest(winners)
+        last_hope = table.sides == 2 and not partner_to_play
+        if count(threats >> top) <= (style.rises_last_of_side if last_hope else style.rises_below):
+            return lowest(winners & (-1 << highest(threats & (1 << top) - 1 | 1)))
+        if not partner_has_it and count(threats >> lowest(winners)) > style.covers_above:
+            return lowest(winners)
+    if legal & table.led or not legal & ~SPADES:
+        return lowest(legal)
+    return _throw(style, legal, unseen)
+
+
+@portable
+def _throw(style: Style, legal: int, unseen: int) -> int:
+    """The side card least likely to be missed."""
+    choice, most_merit = -1, -1e9
+    for suit in range(3):
+        cards = legal & CLUBS << 13 * suit
+        if cards:
+            card = lowest(cards)
+            others = unseen & CLUBS << 13 * suit
+            merit = style.throw_length * count(cards) + style.throw_rank * (card - 13 * suit)
+            if others and not others >> card:
+                merit += style.throw_master
+            elif count(cards) == count(others >> highest(cards)) + 1 <= 3:
+                merit += style.throw_guard
+            if merit > most_merit:
+                choice, most_merit = card, merit
+    return choice
