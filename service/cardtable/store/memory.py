@@ -1,0 +1,169 @@
+"""The store that needs no set-up. Its games end with the process."""
+
+import asyncio
+import heapq
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cardtable.store.base import (
+    MEMO_MS,
+    NOT_DUE,
+    OUTAGE_MS,
+    SHARDS,
+    Claim,
+    Commit,
+    Listener,
+    Memo,
+    Outcome,
+    Page,
+    shard_of,
+)
+
+_SWEEP_SECONDS = 30
+
+
+@dataclass(slots=True)
+class _Game:
+    etag: str = ""
+    snapshot: bytes = b""
+    expire_at: int = 0
+    log: list[bytes] = field(default_factory=list)
+    parts: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Shard:
+    due: dict[str, int] = field(default_factory=dict)
+    polled_at: int = 0
+    resumed_at: int = 0
+
+
+class MemoryStore:
+    reached = True
+    healthy = True
+
+    def __init__(self) -> None:
+        self._games: dict[str, _Game] = {}
+        self._live_until: dict[str, int] = {}
+        self._memos: dict[tuple[int, str], tuple[int, bytes]] = {}
+        self._shards = [_Shard() for _ in range(SHARDS)]
+        self._subscribed: set[str] = set()
+
+    async def open(self, listener: Listener) -> None:
+        self._listener = listener
+        self._sweeper = asyncio.create_task(self._sweep())
+
+    async def close(self) -> None:
+        self._sweeper.cancel()
+
+    def now(self) -> int:
+        return time.time_ns() // 1_000_000
+
+    async def commit(self, commit: Commit) -> Outcome:
+        game_id = commit.game_id
+        game = self._find(game_id) or _Game()
+        if game.etag != commit.expected_etag:
+            logged = game.log[commit.log_length : commit.log_length + 1]
+            return Outcome.COMMITTED if logged == [commit.entries[0]] else Outcome.CONFLICT
+        if commit.memo:
+            if await self.recall(shard_of(game_id), commit.memo.name) is not None:
+                return Outcome.CONFLICT
+            self._remember(game_id, commit.memo)
+        self._games[game_id] = game
+        game.etag, game.snapshot = commit.etag, commit.snapshot
+        game.log += commit.entries
+        game.parts.update(commit.parts)
+        if commit.expire_at is not None:
+            game.expire_at = self._live_until[game_id] = commit.expire_at
+            if not commit.live:
+                del self._live_until[game_id]
+        if commit.due_at is not None:
+            self._set_due(game_id, commit.due_at)
+        self._announce(game_id, commit.etag)
+        return Outcome.COMMITTED
+
+    async def confirm(self, game_id: str) -> None:
+        """Nothing here is more or less durable than anything else."""
+
+    async def load(self, game_id: str) -> bytes | None:
+        game = self._find(game_id)
+        return game.snapshot if game else None
+
+    async def etag(self, game_id: str) -> str | None:
+        game = self._find(game_id)
+        return game.etag if game else None
+
+    async def read(self, game_id: str, start: int, count: int) -> Page | None:
+        game = self._find(game_id)
+        return Page(game.snapshot, game.log[start : start + count]) if game else None
+
+    async def parts(self, game_id: str, names: Sequence[str]) -> list[bytes | None]:
+        game = self._find(game_id) or _Game()
+        return [game.parts.get(name) for name in names]
+
+    async def delete(self, game_id: str, memo: Memo) -> None:
+        self._games.pop(game_id, None)
+        self._live_until.pop(game_id, None)
+        self._set_due(game_id, NOT_DUE)
+        self._remember(game_id, memo)
+        self._announce(game_id, None)
+
+    async def recall(self, shard: int, name: str) -> bytes | None:
+        expire_at, value = self._memos.get((shard, name), (0, None))
+        return value if expire_at > self.now() else None
+
+    async def count_live(self) -> int:
+        now = self.now()
+        return sum(expire_at > now for expire_at in self._live_until.values())
+
+    async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
+        state, now = self._shards[shard], self.now()
+        if state.due and now - state.polled_at > OUTAGE_MS:
+            state.resumed_at = now
+        state.polled_at = now
+        earliest = heapq.nsmallest(limit, state.due, key=state.due.__getitem__)
+        leased = [game_id for game_id in earliest if state.due[game_id] <= now]
+        state.due.update(dict.fromkeys(leased, now + lease_ms))
+        next_due_at = min(state.due.values(), default=NOT_DUE)
+        return Claim(leased, now, now + lease_ms, state.resumed_at, next_due_at)
+
+    async def release(self, game_id: str, leased_until: int, due_at: int) -> None:
+        if self._shards[shard_of(game_id)].due.get(game_id) == leased_until:
+            self._set_due(game_id, due_at)
+
+    def subscribe(self, game_id: str) -> None:
+        self._subscribed.add(game_id)
+        self._announce(game_id, None)
+
+    def unsubscribe(self, game_id: str) -> None:
+        self._subscribed.discard(game_id)
+
+    def _find(self, game_id: str) -> _Game | None:
+        game = self._games.get(game_id)
+        return game if game and game.expire_at > self.now() else None
+
+    def _remember(self, game_id: str, memo: Memo) -> None:
+        self._memos[shard_of(game_id), memo.name] = (self.now() + MEMO_MS, memo.value)
+
+    def _set_due(self, game_id: str, due_at: int) -> None:
+        shard = self._shards[shard_of(game_id)]
+        if due_at == NOT_DUE:
+            shard.due.pop(game_id, None)
+            return
+        if not shard.due:
+            shard.polled_at = self.now()
+        shard.due[game_id] = due_at
+
+    def _announce(self, game_id: str, etag: str | None) -> None:
+        if game_id in self._subscribed:
+            self._listener(game_id, etag)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            now = self.now()
+            for game_id in [key for key, game in self._games.items() if game.expire_at <= now]:
+                del self._games[game_id]
+                self._live_until.pop(game_id, None)
+            self._memos = {key: memo for key, memo in self._memos.items() if memo[0] > now}

@@ -1,0 +1,57 @@
+#!lua
+-- Compares and sets one game. Returns 1 if the commit is in the log, 0 if it lost.
+-- Redis does not roll back, so every check comes before the first write. The line above makes a
+-- full Redis refuse the script whole.
+local game, log, live, due, clock, memo = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5], KEYS[6]
+local expected, etag, snapshot, log_length = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local expire_at, is_live, due_at = ARGV[5], ARGV[6], ARGV[7]
+-- Then come the number of log entries, the entries, each part's name and value, and, if there is
+-- a memo, its value and lifetime.
+local last_entry, last_part = 8 + ARGV[8], memo and #ARGV - 2 or #ARGV
+
+if (redis.call('HGET', game, 'etag') or '') ~= expected then
+  if redis.call('LINDEX', log, log_length) ~= ARGV[9] then
+    return 0
+  end
+  -- This very commit is there, and its reply was lost. A write that changes nothing gives WAIT
+  -- something to wait for on this connection.
+  redis.call('LSET', log, log_length, ARGV[9])
+  return 1
+end
+if redis.call('LLEN', log) ~= tonumber(log_length) then
+  return redis.error_reply('DAMAGED the log does not match the snapshot')
+end
+if memo and not redis.call('SET', memo, ARGV[#ARGV - 1], 'NX', 'PX', ARGV[#ARGV]) then
+  return 0
+end
+
+redis.call('HSET', game, 'etag', etag, 'snapshot', snapshot)
+redis.call('RPUSH', log, unpack(ARGV, 9, last_entry))
+for name = last_entry + 1, last_part, 2 do
+  redis.call('HSET', game, ARGV[name], ARGV[name + 1])
+end
+
+if expire_at ~= '' then
+  redis.call('PEXPIREAT', game, expire_at)
+  redis.call('PEXPIREAT', log, expire_at)
+  if is_live == '1' then
+    redis.call('ZADD', live, expire_at, game)
+  else
+    redis.call('ZREM', live, game)
+  end
+end
+
+if due_at == '0' then
+  redis.call('ZREM', due, game)
+elseif due_at ~= '' then
+  if redis.call('EXISTS', due) == 0 then
+    -- Idle shards keep no pulse, so an outage is counted from now.
+    local time = redis.call('TIME')
+    redis.call('HSET', clock, 'polled_at', time[1] * 1000 + math.floor(time[2] / 1000))
+  end
+  redis.call('ZADD', due, due_at, game)
+end
+
+-- Watchers also recheck, so an ACL that forbids the channel must not fail the commit.
+redis.pcall('SPUBLISH', game, etag)
+return 1

@@ -1,0 +1,170 @@
+"""The `Store` protocol as Redis commands and scripts."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import chain
+
+from cardtable.store.base import (
+    MEMO_MS,
+    OUTAGE_MS,
+    Claim,
+    Commit,
+    Listener,
+    Memo,
+    Outcome,
+    Page,
+    StoreUnavailable,
+    shard_of,
+)
+from cardtable.store.redis import scripts
+from cardtable.store.redis.keys import Keys, game_id_in
+from cardtable.store.redis.link import Command
+from cardtable.store.redis.router import Router
+from cardtable.store.redis.subscriber import Subscriber
+from cardtable.store.redis.target import Target
+
+
+class RedisStore:
+    def __init__(self, target: Target, prefix: str = "cardtable", wait_replicas: int = 0) -> None:
+        self._target = target
+        self._wait_replicas = wait_replicas
+        self._keys = Keys(prefix)
+        self._router = Router(target, self._keys, wait_replicas)
+
+    @property
+    def reached(self) -> bool:
+        return self._router.reached
+
+    @property
+    def healthy(self) -> bool:
+        return self._router.healthy
+
+    async def open(self, listener: Listener) -> None:
+        try:
+            await self._router.open()
+        except BaseException:
+            self._router.close()
+            raise
+        self._subscriber = Subscriber(self._target, self._keys, self._router, listener)
+
+    async def close(self) -> None:
+        self._subscriber.close()
+        self._router.close()
+        # Lets the cancelled tasks close their sockets.
+        await asyncio.sleep(0.01)
+
+    def now(self) -> int:
+        return self._router.now()
+
+    async def commit(self, commit: Commit) -> Outcome:
+        game_id, memo = commit.game_id, commit.memo
+        shard = shard_of(game_id)
+        keys = self._keys.shards[shard]
+        names = [keys.game(game_id), keys.log(game_id)]
+        # Most moves touch neither of the shard's sets, and each argument costs.
+        if commit.expire_at is not None or commit.due_at is not None or memo:
+            names += (keys.live, keys.due, keys.clock)
+        if memo:
+            names.append(keys.memo(memo.name))
+        command: Command = (
+            b"EVALSHA",
+            scripts.COMMIT,
+            len(names),
+            *names,
+            commit.expected_etag,
+            commit.etag,
+            commit.snapshot,
+            commit.log_length,
+            b"" if commit.expire_at is None else commit.expire_at,
+            b"1" if commit.live else b"0",
+            b"" if commit.due_at is None else commit.due_at,
+            len(commit.entries),
+            *commit.entries,
+        )
+        if commit.parts:
+            command += tuple(chain.from_iterable(commit.parts.items()))
+        if memo:
+            command += (memo.value, MEMO_MS)
+        applied = await self._router.run(shard, command, durable=True)
+        return Outcome.COMMITTED if applied else Outcome.CONFLICT
+
+    async def confirm(self, game_id: str) -> None:
+        if self._wait_replicas:
+            # Replicas apply writes in order: once they have this one, they have all before it.
+            shard = shard_of(game_id)
+            fence = self._keys.shards[shard].memo("fence")
+            await self._router.run(shard, ("SET", fence, "", "PX", MEMO_MS), durable=True)
+
+    async def load(self, game_id: str) -> bytes | None:
+        return (await self.parts(game_id, ["snapshot"]))[0]
+
+    async def etag(self, game_id: str) -> str | None:
+        (etag,) = await self.parts(game_id, ["etag"])
+        return None if etag is None else etag.decode(errors="replace")
+
+    async def read(self, game_id: str, start: int, count: int) -> Page | None:
+        shard = shard_of(game_id)
+        keys = self._keys.shards[shard]
+        names = (keys.game(game_id), keys.log(game_id))
+        command = ("EVALSHA", scripts.READ, 2, *names, start, start + count - 1)
+        found = await self._router.run(shard, command)
+        return Page(*found) if found else None
+
+    async def parts(self, game_id: str, names: Sequence[str]) -> list[bytes | None]:
+        command = ("HMGET", self._keys.game(game_id), *names)
+        values: list[bytes | None] = await self._router.run(shard_of(game_id), command)
+        return values
+
+    async def delete(self, game_id: str, memo: Memo) -> None:
+        shard = shard_of(game_id)
+        keys = self._keys.shards[shard]
+        names = (keys.game(game_id), keys.log(game_id), keys.live, keys.due, keys.memo(memo.name))
+        command = ("EVALSHA", scripts.DELETE, 5, *names, memo.value, MEMO_MS)
+        await self._router.run(shard, command, durable=True)
+
+    async def recall(self, shard: int, name: str) -> bytes | None:
+        command = ("GET", self._keys.shards[shard].memo(name))
+        value: bytes | None = await self._router.run(shard, command)
+        return value
+
+    async def count_live(self) -> int:
+        now = self.now()
+        counts = await asyncio.gather(
+            *(
+                self._router.run(shard, ("ZCOUNT", keys.live, f"({now}", "+inf"))
+                for shard, keys in enumerate(self._keys.shards)
+            ),
+            return_exceptions=True,
+        )
+        # One cluster node that is down must not stop new games on the others.
+        answered: list[int] = [count for count in counts if isinstance(count, int)]
+        if not answered:
+            raise StoreUnavailable("Redis is out of reach")
+        return sum(answered)
+
+    async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
+        keys = self._keys.shards[shard]
+        names = (keys.live, keys.due, keys.clock)
+        command = ("EVALSHA", scripts.CLAIM, 3, *names, lease_ms, limit, OUTAGE_MS)
+        now, resumed_at, next_due_at, games = await self._router.run(shard, command)
+        return Claim(list(map(game_id_in, games)), now, now + lease_ms, resumed_at, next_due_at)
+
+    async def release(self, game_id: str, leased_until: int, due_at: int) -> None:
+        shard = shard_of(game_id)
+        keys = self._keys.shards[shard]
+        command = (
+            "EVALSHA",
+            scripts.RELEASE,
+            1,
+            keys.due,
+            keys.game(game_id),
+            leased_until,
+            due_at,
+        )
+        await self._router.run(shard, command)
+
+    def subscribe(self, game_id: str) -> None:
+        self._subscriber.want(game_id, True)
+
+    def unsubscribe(self, game_id: str) -> None:
+        self._subscriber.want(game_id, False)
