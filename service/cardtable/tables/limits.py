@@ -1,0 +1,17 @@
+"""What an operator decides about tables."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The server's settings of the same names describe each."""
+
+    game_ttl_seconds: int
+    max_live_games: int
+    max_new_games_per_second: float
+    max_watchers: int
+    cache_games: int
+    search_workers: int
+    heartbeat_seconds: float
+    api_keys: tuple[str, ...] = field(repr=False)

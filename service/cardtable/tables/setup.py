@@ -1,0 +1,78 @@
+"""What a move does not change: the rules, the seats, and who holds their tokens."""
+
+from hmac import compare_digest
+
+from cardtable.engine.registry import GAMES
+from cardtable.storage.v1 import table_pb2 as stored
+from cardtable.tables import refusals
+from cardtable.tables.checks import milliseconds_in
+from cardtable.tables.tokens import digest
+from cardtable.v1.view_pb2 import View
+
+
+class Setup:
+    """A stored `Setup`, with what every move needs of it worked out once."""
+
+    __slots__ = (
+        "_token_hashes",
+        "bot_delay_ms",
+        "bots",
+        "data",
+        "frame",
+        "game",
+        "game_id",
+        "rules",
+        "seed",
+        "slow_seats",
+        "stacked_decks",
+        "started",
+        "ttl_ms",
+        "turn_ms",
+    )
+
+    def __init__(self, data: bytes) -> None:
+        message = stored.Setup.FromString(data)
+        frame = message.frame
+        self.data = data
+        self.frame = frame.SerializeToString()
+        self.game_id = frame.game_id
+        self.game = GAMES[message.game]
+        self.rules = type(getattr(View(), message.game).rules).FromString(message.rules)
+        self.seed = message.seed
+        self.stacked_decks = message.stacked_decks
+        self.started = message.started
+        self.ttl_ms = message.ttl_ms
+        self.turn_ms = milliseconds_in(frame.clock.turn)
+        self.bot_delay_ms = milliseconds_in(frame.bot_delay)
+        # One entry a seat: its house bot's name, or nothing.
+        self.bots = tuple(player.bot for player in frame.players)
+        self.slow_seats = tuple(seat.slow_bot for seat in message.seats)
+        self._token_hashes = (*(seat.token_hash for seat in message.seats), message.host_hash)
+
+    def read(self) -> stored.Setup:
+        """A copy of the whole message, free to change."""
+        return stored.Setup.FromString(self.data)
+
+    def holder(self, token: str) -> int | None:
+        """The token's seat, or None if it is the host's. Any other token is refused."""
+        given = digest(token)
+        for seat, known in enumerate(self._token_hashes):
+            if compare_digest(given, known):
+                return seat if seat < len(self.bots) else None
+        raise refusals.invalid_token()
+
+    def viewer(self, token: str | None) -> int | None:
+        """The seat whose cards the caller may see."""
+        return None if token is None else self.holder(token)
+
+    def mover(self, token: str | None) -> int:
+        seat = self.viewer(token)
+        if seat is None:
+            raise refusals.token_needed("a seat's")
+        return seat
+
+    def answers_at_once(self, seat: int | None) -> bool:
+        """Whether a house bot moves for the seat within the call that gives it the turn."""
+        if seat is None or not self.bots[seat]:
+            return False
+        return not (self.bot_delay_ms or self.slow_seats[seat])

@@ -1,0 +1,57 @@
+"""A game at one version."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cardtable.store.base import NOT_DUE
+from cardtable.tables.setup import Setup
+
+# How long a cheap bot's turn is left to the call that is making its moves, in case that call dies.
+_TAKEOVER_MS = 1000
+
+
+@dataclass(slots=True)
+class Table:
+    """Only a `Draft` changes one, and then its own copy. The fields are a `Snapshot`'s."""
+
+    setup: Setup
+    state: Any
+    receipts: tuple[bytes, ...]
+    version: int = 0
+    etag: str = ""
+    move_count: int = 0
+    turn_started_at: int = 0
+    expire_at: int = 0
+    sheet_rows: int = 0
+
+    def copy(self) -> "Table":
+        return Table(
+            self.setup,
+            self.state,
+            self.receipts,
+            self.version,
+            self.etag,
+            self.move_count,
+            self.turn_started_at,
+            self.expire_at,
+            self.sheet_rows,
+        )
+
+    @property
+    def turn(self) -> int | None:
+        return self.setup.game.turn(self.state)
+
+    @property
+    def is_over(self) -> bool:
+        return self.setup.game.result(self.state) is not None
+
+    @property
+    def due_at(self) -> int:
+        """When a replica must next act unasked: for a house bot, or at the clock's deadline."""
+        setup, turn = self.setup, self.turn
+        if turn is None:
+            return NOT_DUE
+        if setup.bots[turn]:
+            wait = _TAKEOVER_MS if setup.answers_at_once(turn) else setup.bot_delay_ms
+            return self.turn_started_at + wait
+        return self.turn_started_at + setup.turn_ms if setup.turn_ms else NOT_DUE

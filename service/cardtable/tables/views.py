@@ -1,0 +1,68 @@
+"""The one way out for a game's contents: views and events, built from what a viewer may see."""
+
+from collections.abc import Iterable
+
+from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
+from google.protobuf.message import DecodeError
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from cardtable.storage.v1.table_pb2 import LogEntry
+from cardtable.tables import refusals
+from cardtable.tables.table import Table
+from cardtable.v1.event_pb2 import Event
+from cardtable.v1.view_pb2 import GAME_STATUS_OVER, GAME_STATUS_PLAYING, GAME_STATUS_WAITING, View
+
+
+def set_time(timestamp: Timestamp, milliseconds: int) -> None:
+    timestamp.seconds = milliseconds // 1000
+    timestamp.nanos = milliseconds % 1000 * 1_000_000
+
+
+def show(view: View, table: Table, seat: int | None, now: int) -> None:
+    """Fills an empty view for a seat, or for the public."""
+    setup, turn = table.setup, table.turn
+    view.MergeFromString(setup.frame)
+    view.version = table.version
+    view.etag = table.etag
+    set_time(view.server_time, now)
+    view.expire_time.seconds = table.expire_at // 1000
+    if seat is not None:
+        view.seat = seat
+    if turn is not None:
+        view.status = GAME_STATUS_PLAYING
+        view.turn = turn
+        view.your_turn = seat == turn
+        if setup.turn_ms and not setup.bots[turn]:
+            set_time(view.deadline, table.due_at)
+    elif (result := setup.game.result(table.state)) is not None:
+        view.status = GAME_STATUS_OVER
+        view.result.CopyFrom(result)
+    else:
+        view.status = GAME_STATUS_WAITING
+    setup.game.show(table.state, seat, view)
+
+
+def tell(
+    events: "RepeatedCompositeFieldContainer[Event]", entries: Iterable[LogEntry], seat: int | None
+) -> None:
+    """Adds these versions' events, as a seat or the public knows them."""
+    for entry in entries:
+        first, stamp = len(events), entry.stamp
+        for event in entry.events[:]:
+            told = events.add()
+            told.CopyFrom(stamp)
+            told.MergeFrom(event)
+        for secret in entry.secrets[:]:
+            if secret.seat == seat:
+                events[first + secret.event_index].MergeFrom(secret.addition)
+
+
+def read_entries(logged: Iterable[bytes], first_version: int) -> list[LogEntry]:
+    try:
+        entries = [LogEntry.FromString(data) for data in logged]
+    except DecodeError:
+        raise refusals.game_unreadable() from None
+    for version, entry in enumerate(entries, first_version):
+        if entry.stamp.version != version:
+            raise refusals.game_unreadable()
+    return entries
