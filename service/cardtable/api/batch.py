@@ -1,0 +1,181 @@
+"""One `Batch` stream: many games' calls, each game's in order."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from typing import Any, NamedTuple
+
+from cardtable.api.dispatch import Dispatcher, Origin
+from cardtable.api.errors import as_status
+from cardtable.api.methods import BATCH, UNARY, Method, may_wait
+from cardtable.api.wire import parse_request
+from cardtable.engine.errors import Refusal
+from cardtable.tables.caller import Caller
+from cardtable.tables.checks import LONGEST_ID
+from cardtable.tables.refusals import invalid, shutting_down
+from cardtable.v1.game_service_pb2 import BatchCall, BatchResponse
+
+_MOST_CALLS_A_MESSAGE = 1024
+# Beyond these, nothing more is read or run until the client has taken some results.
+_MOST_UNANSWERED = 1024
+_MOST_UNSENT_BYTES = 4 << 20
+_REPLY_BYTES = 1 << 20
+
+_METHOD_BY_FIELD = {
+    field.name: method
+    for field in BatchCall.DESCRIPTOR.oneofs_by_name["call"].fields
+    for method in UNARY
+    if field.message_type is method.request_type.DESCRIPTOR
+}
+
+
+class _Call(NamedTuple):
+    id: str
+    field: str
+    method: Method
+    request: Any
+    caller: Caller
+
+
+class BatchStream:
+    def __init__(self, dispatcher: Dispatcher, api_key: str, origin: Origin) -> None:
+        self._dispatcher = dispatcher
+        self._api_key = api_key
+        self._origin = origin
+        self._loop = asyncio.get_running_loop()
+        self._tasks: set[asyncio.Task[None]] = set()
+        # For each game with a call under way, the calls that wait behind it.
+        self._lanes: dict[str, deque[_Call]] = {}
+        self._unanswered = 0
+        self._polls = 0
+        # Each is a whole `BatchResponse` of one result, and joined they are one too.
+        self._unsent: deque[bytes] = deque()
+        self._unsent_bytes = 0
+        self._has_news = asyncio.Event()
+        self._has_sent = asyncio.Event()
+
+    async def run(
+        self, messages: AsyncIterator[bytes], write: Callable[[bytes], Awaitable[None]]
+    ) -> None:
+        """Answers every call that it has read, and then raises any `Refusal` of the stream."""
+        reader = self._loop.create_task(self._read(messages))
+        reader.add_done_callback(lambda _: self._has_news.set())
+        self._start(self._stop_on_shutdown(reader))
+        try:
+            while self._unanswered or self._unsent or not reader.done():
+                if self._unsent:
+                    await write(self._take_reply())
+                    self._has_sent.set()
+                else:
+                    self._has_news.clear()
+                    await self._has_news.wait()
+        finally:
+            for task in (reader, *self._tasks):
+                task.cancel()
+        if refusal := shutting_down() if reader.cancelled() else reader.result():
+            raise refusal
+
+    async def _stop_on_shutdown(self, reader: asyncio.Task[Any]) -> None:
+        await self._dispatcher.stopping.wait()
+        reader.cancel()
+
+    async def _read(self, messages: AsyncIterator[bytes]) -> Refusal | None:
+        async for message in messages:
+            try:
+                calls = parse_request(BATCH, message).calls
+                if len(calls) > _MOST_CALLS_A_MESSAGE:
+                    raise invalid(
+                        f"A message has {len(calls):,} calls; "
+                        f"the limit is {_MOST_CALLS_A_MESSAGE:,}. None of them was made."
+                    )
+            except Refusal as refusal:
+                self._dispatcher.note_unread(BATCH, self._origin, refusal)
+                return refusal
+            for call in calls[:]:
+                self._accept(call)
+            while self._unanswered - self._polls + len(self._unsent) >= _MOST_UNANSWERED:
+                await self._await_sending()
+        return None
+
+    def _accept(self, item: BatchCall) -> None:
+        self._unanswered += 1
+        call_id, field = item.id, item.WhichOneof("call")
+        if field is None or len(call_id) > LONGEST_ID:
+            problem = f"The id is over {LONGEST_ID} characters." if field else "Give a call."
+            self._refuse(call_id, invalid(problem))
+            return
+        request, caller = getattr(item, field), Caller(item.token or None, self._api_key)
+        call = _Call(call_id, field, _METHOD_BY_FIELD[field], request, caller)
+        game_id = getattr(request, "game_id", None)
+        if game_id is None:
+            self._start(self._answer(call))
+        elif game_id in self._lanes:
+            self._lanes[game_id].append(call)
+        else:
+            self._lanes[game_id] = deque((call,))
+            self._start(self._run_lane(game_id))
+
+    async def _run_lane(self, game_id: str) -> None:
+        lane = self._lanes[game_id]
+        while lane:
+            call = lane.popleft()
+            if may_wait(call.method, call.request):
+                self._start(self._answer_poll(call))
+            else:
+                await self._answer(call)
+        del self._lanes[game_id]
+
+    async def _answer_poll(self, call: _Call) -> None:
+        # A waiting poll holds no place in the window, or it could shut out the move it waits for.
+        self._polls += 1
+        self._has_sent.set()
+        await self._answer(call)
+        self._polls -= 1
+
+    async def _answer(self, call: _Call) -> None:
+        while self._unsent_bytes > _MOST_UNSENT_BYTES:
+            await self._await_sending()
+        reply = BatchResponse()
+        result = reply.results.add()
+        result.id = call.id
+        response = getattr(result, call.field)
+        response.SetInParent()
+        refusal = await self._dispatcher.call(
+            call.method, call.request, call.caller, self._origin, response
+        )
+        if refusal:
+            self._refuse(call.id, refusal)
+        else:
+            self._queue(reply)
+
+    def _refuse(self, call_id: str, refusal: Refusal) -> None:
+        reply = BatchResponse()
+        reply.results.add(id=call_id, status=as_status(refusal))
+        self._queue(reply)
+
+    def _queue(self, reply: BatchResponse) -> None:
+        data = reply.SerializeToString()
+        if not self._unsent:
+            self._has_news.set()
+        self._unsent.append(data)
+        self._unsent_bytes += len(data)
+        self._unanswered -= 1
+
+    def _take_reply(self) -> bytes:
+        unsent = self._unsent
+        taken = [unsent.popleft()]
+        size = len(taken[0])
+        while unsent and size + len(unsent[0]) <= _REPLY_BYTES:
+            size += len(unsent[0])
+            taken.append(unsent.popleft())
+        self._unsent_bytes -= size
+        return b"".join(taken)
+
+    async def _await_sending(self) -> None:
+        self._has_sent.clear()
+        await self._has_sent.wait()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,103 @@
+"""The one path from any transport to the use cases."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol
+
+from cardtable.api.errors import as_refusal
+from cardtable.api.methods import WATCH, Method, may_wait
+from cardtable.engine.errors import Refusal
+from cardtable.tables.caller import Caller
+from cardtable.tables.service import Tables
+from cardtable.tables.watching import Burst
+from cardtable.v1.game_service_pb2 import WatchRequest
+
+
+class Origin(NamedTuple):
+    """How a call came."""
+
+    transport: str
+    traceparent: str = ""
+
+
+class Observer(Protocol):
+    def __call__(
+        self,
+        method: Method,
+        origin: Origin,
+        request: Any,
+        response: Any,
+        reason: str,
+        seconds: float,
+    ) -> None:
+        """Told of each call that ends. `reason` is empty on success; a message may be None."""
+
+
+def caller_from(headers: Mapping[str, Any]) -> Caller:
+    """Reads gRPC metadata or HTTP headers, whose names are in lower case."""
+    authorization, token = headers.get("authorization"), None
+    if authorization is not None:
+        scheme, _, rest = authorization.strip().partition(" ")
+        # Anything else was meant as a token, so it must not quietly get the public view.
+        token = rest.strip() if scheme.lower() == "bearer" else ""
+    return Caller(token, headers.get("x-api-key", "").strip())
+
+
+class Dispatcher:
+    def __init__(self, tables: Tables, observer: Observer, max_calls_in_flight: int) -> None:
+        self.in_flight = 0
+        self.stopping = asyncio.Event()
+        self._tables = tables
+        self._handlers = tables.handlers
+        self._observer = observer
+        self._max_in_flight = max_calls_in_flight
+
+    def end_streams(self) -> None:
+        self.stopping.set()
+        self._tables.feeds.close()
+
+    async def call(
+        self, method: Method, request: Any, caller: Caller, origin: Origin, response: Any
+    ) -> Refusal | None:
+        """Fills the response, or says why not."""
+        started, refusal = perf_counter(), None
+        weight = 0 if may_wait(method, request) else 1
+        self.in_flight += weight
+        try:
+            if self.in_flight > self._max_in_flight:
+                raise Refusal(
+                    "OVERLOADED",
+                    f"This replica has its limit of {self._max_in_flight:,} calls in hand. "
+                    "Try again with the same requestId.",
+                )
+            await self._handlers[method.name](request, caller, response)
+        except Exception as error:
+            # Without its traceback, whose frames would keep the game until the next collection.
+            refusal = as_refusal(error).with_traceback(None)
+        finally:
+            self.in_flight -= weight
+        reason = refusal.reason if refusal else ""
+        self._observer(method, origin, request, response, reason, perf_counter() - started)
+        return refusal
+
+    async def watch(
+        self, request: WatchRequest, caller: Caller, origin: Origin
+    ) -> AsyncGenerator[Burst, None]:
+        """Raises nothing but `Refusal`."""
+        started, reason = perf_counter(), ""
+        try:
+            async with aclosing(self._tables.watch(request, caller)) as bursts:
+                async for burst in bursts:
+                    yield burst
+        except Exception as error:
+            refusal = as_refusal(error)
+            reason = refusal.reason
+            raise refusal from None
+        finally:
+            self._observer(WATCH, origin, request, None, reason, perf_counter() - started)
+
+    def note_unread(self, method: Method, origin: Origin, refusal: Refusal) -> None:
+        """Reports a call whose request could not be read."""
+        self._observer(method, origin, None, None, refusal.reason, 0)

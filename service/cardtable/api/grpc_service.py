@@ -1,0 +1,86 @@
+"""The service over gRPC."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
+from typing import Any, NoReturn, TypeAlias
+
+import grpc
+
+from cardtable.api.batch import BatchStream
+from cardtable.api.dispatch import Dispatcher, Origin, caller_from
+from cardtable.api.errors import as_status, status_name
+from cardtable.api.methods import BATCH, SERVICE, UNARY, WATCH, Method
+from cardtable.api.wire import parse_request
+from cardtable.engine.errors import Refusal
+from cardtable.tables.caller import Caller
+
+Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
+
+
+class GrpcService:
+    """Its handlers take and give bytes, which gRPC passes on untouched."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            method.name: grpc.unary_unary_rpc_method_handler(self._unary(method))
+            for method in UNARY
+        }
+        handlers[WATCH.name] = grpc.unary_stream_rpc_method_handler(self._watch)
+        handlers[BATCH.name] = grpc.stream_stream_rpc_method_handler(self._batch)
+        service = grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)
+        server.add_generic_rpc_handlers([service])
+
+    def _unary(self, method: Method) -> Callable[[bytes, Context], Awaitable[bytes]]:
+        async def handle(data: bytes, context: Context) -> bytes:
+            caller, origin = _sender(context, "grpc")
+            request = await self._parse(method, data, origin, context)
+            response = method.response_type()
+            if refusal := await self._dispatcher.call(method, request, caller, origin, response):
+                await _abort(context, refusal)
+            reply: bytes = response.SerializeToString()
+            return reply
+
+        return handle
+
+    async def _watch(self, data: bytes, context: Context) -> None:
+        caller, origin = _sender(context, "grpc")
+        request = await self._parse(WATCH, data, origin, context)
+        try:
+            async with aclosing(self._dispatcher.watch(request, caller, origin)) as bursts:
+                async for updates, _ in bursts:
+                    if not updates:
+                        # Only the first burst can be empty: this says that the watch has begun.
+                        await context.send_initial_metadata(())
+                    # Emptied as it goes, so that an idle watcher holds no view.
+                    while updates:
+                        await context.write(updates.pop(0).SerializeToString())
+        except Refusal as refusal:
+            await _abort(context, refusal)
+
+    async def _batch(self, messages: AsyncIterator[bytes], context: Context) -> None:
+        caller, origin = _sender(context, "batch")
+        try:
+            await BatchStream(self._dispatcher, caller.api_key, origin).run(messages, context.write)
+        except Refusal as refusal:
+            await _abort(context, refusal)
+
+    async def _parse(self, method: Method, data: bytes, origin: Origin, context: Context) -> Any:
+        try:
+            return parse_request(method, data or b"")
+        except Refusal as refusal:
+            self._dispatcher.note_unread(method, origin, refusal)
+            await _abort(context, refusal)
+
+
+def _sender(context: Context, transport: str) -> tuple[Caller, Origin]:
+    pairs: Any = context.invocation_metadata()
+    metadata = dict(pairs or ())
+    return caller_from(metadata), Origin(transport, metadata.get("traceparent", ""))
+
+
+async def _abort(context: Context, refusal: Refusal) -> NoReturn:
+    details = ("grpc-status-details-bin", as_status(refusal).SerializeToString())
+    await context.abort(grpc.StatusCode[status_name(refusal.reason)], refusal.message, (details,))

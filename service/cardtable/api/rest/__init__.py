@@ -1,0 +1,1 @@
+"""The service over HTTP: REST, server-sent events and the pages."""

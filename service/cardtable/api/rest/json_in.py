@@ -1,0 +1,128 @@
+"""JSON values to request messages.
+
+Protobuf's own parser is several times slower, lets wrong types through, and quotes values, which
+may be secrets. This one names the field and says what belongs there.
+"""
+
+import difflib
+import re
+from functools import cache
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+
+from cardtable.engine.errors import Refusal, quoted
+from cardtable.engine.wording import listed
+from cardtable.tables.refusals import invalid
+
+_INTEGER = re.compile("-?[0-9]{1,20}")
+_DURATION = re.compile(r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+
+def fill(message: Any, members: Any, path: str = "") -> None:
+    """`path` names the message in refusals; the body's own is empty."""
+    if not isinstance(members, dict):
+        raise invalid(f"{path or 'The body'} must be a JSON object.")
+    fields, given = _fields_by_name(message.DESCRIPTOR), dict[str, str]()
+    for name, value in members.items():
+        field = fields.get(name)
+        if field is None:
+            raise _unknown(name, message.DESCRIPTOR, path)
+        if value is None:
+            continue
+        where = f"{path}.{name}" if path else name
+        slot = field.containing_oneof.name if field.containing_oneof else field.name
+        if given.setdefault(slot, where) != where:
+            raise invalid(f"Give only one of {given[slot]} and {where}.")
+        if field.is_repeated:
+            _fill_many(getattr(message, field.name), field, value, where)
+        elif field.message_type:
+            _fill_message(getattr(message, field.name), value, where)
+        else:
+            setattr(message, field.name, _scalar(field, value, where))
+
+
+def fill_from_query(message: Any, parameters: dict[str, Any]) -> None:
+    fields = _fields_by_name(message.DESCRIPTOR)
+    for name, text in parameters.items():
+        if name in fields and fields[name].type == FieldDescriptor.TYPE_BOOL:
+            parameters[name] = _BOOLEANS.get(text.lower(), text)
+    fill(message, parameters)
+
+
+@cache
+def _fields_by_name(message: Descriptor) -> dict[str, Any]:
+    return {name: field for field in message.fields for name in (field.name, field.json_name)}
+
+
+def _unknown(name: str, message: Descriptor, path: str) -> Refusal:
+    known = [field.json_name for field in message.fields]
+    close = difflib.get_close_matches(name[:64], known, n=1)
+    advice = f"Did you mean {close[0]}?" if close else f"Use {listed(known or ['none'])}."
+    place = f" in {path}" if path else ""
+    return invalid(f"There is no field {quoted(name)}{place}. {advice}")
+
+
+def _fill_many(container: Any, field: Any, values: Any, where: str) -> None:
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        if not isinstance(values, dict):
+            raise invalid(f"{where} must be a JSON object.")
+        for key, value in values.items():
+            container[_text(key, f"A key in {where}")] = _text(value, f"A value in {where}")
+    elif not isinstance(values, list):
+        raise invalid(f"{where} must be a list.")
+    elif len(values) > 1024:
+        # No list in a request is this long, and walking a huge one would hold up other calls.
+        raise invalid(f"{where} has {len(values):,} entries, which is too many.")
+    elif field.message_type:
+        for index, value in enumerate(values):
+            _fill_message(container.add(), value, f"{where}[{index}]")
+    else:
+        container.extend(_scalar(field, v, f"{where}[{i}]") for i, v in enumerate(values))
+
+
+def _fill_message(message: Any, value: Any, where: str) -> None:
+    message.SetInParent()
+    if message.DESCRIPTOR.full_name != "google.protobuf.Duration":
+        return fill(message, value, where)
+    parts = _DURATION.fullmatch(value) if isinstance(value, str) else None
+    if not parts:
+        raise invalid(f'{where} must be a number of seconds as text, such as "30s" or "0.5s".')
+    sign = -1 if parts[1] else 1
+    message.seconds = sign * int(parts[2])
+    message.nanos = sign * int((parts[3] or "").ljust(9, "0"))
+    return None
+
+
+def _scalar(field: Any, value: Any, where: str) -> Any:
+    if field.type == FieldDescriptor.TYPE_STRING:
+        return _text(value, where)
+    if field.type == FieldDescriptor.TYPE_BOOL:
+        if not isinstance(value, bool):
+            raise invalid(f"{where} must be true or false.")
+        return value
+    if field.type == FieldDescriptor.TYPE_ENUM:
+        for choice in field.enum_type.values:
+            if value == choice.name or (type(value) is int and value == choice.number):
+                return choice.number
+        raise invalid(f"{where} must be {listed(v.name for v in field.enum_type.values[1:])}.")
+    return _integer(value, where)
+
+
+def _text(value: Any, where: str) -> str:
+    if not isinstance(value, str):
+        raise invalid(f"{where} must be text, in quotes.")
+    if not value.isascii() and _SURROGATE.search(value):
+        raise invalid(f"{where} has half of a surrogate pair, which is not Unicode text.")
+    return value
+
+
+def _integer(value: Any, where: str) -> int:
+    is_whole = type(value) is int or (isinstance(value, float) and value.is_integer())
+    if not (is_whole or (isinstance(value, str) and _INTEGER.fullmatch(value))):
+        raise invalid(f"{where} must be a whole number.")
+    if not -(2**31) <= int(value) < 2**31:
+        raise invalid(f"{where} is out of range.")
+    return int(value)

@@ -1,0 +1,86 @@
+"""JSON answers, errors and event streams on a bare ASGI connection."""
+
+import asyncio
+import math
+from collections.abc import AsyncGenerator, Coroutine, Iterable
+from contextlib import aclosing
+from typing import Any
+
+import orjson
+from starlette.types import Receive, Send
+
+from cardtable.api.errors import RETRY_AFTER_MS, as_json, http_code
+from cardtable.api.rest.json_out import to_json
+from cardtable.engine.errors import Refusal
+from cardtable.tables.watching import Burst
+from cardtable.v1.event_pb2 import Update
+
+Headers = Iterable[tuple[bytes, bytes]]
+
+_PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+_JSON = [(b"content-type", b"application/json"), *_PRIVATE]
+# The last one keeps nginx from holding events back.
+_EVENT_STREAM = [(b"content-type", b"text/event-stream"), *_PRIVATE, (b"x-accel-buffering", b"no")]
+
+
+async def send_json(send: Send, body: bytes, status: int = 200, extra: Headers = ()) -> None:
+    headers = [*_JSON, (b"content-length", b"%d" % len(body)), *extra]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
+
+
+async def send_refusal(send: Send, refusal: Refusal, extra: Headers = ()) -> None:
+    status, headers = http_code(refusal.reason), list(extra)
+    if refusal.reason in RETRY_AFTER_MS:
+        headers.append((b"retry-after", b"%d" % math.ceil(RETRY_AFTER_MS[refusal.reason] / 1000)))
+    if status == 401:
+        headers.append((b"www-authenticate", b"Bearer"))
+    await send_json(send, _error_line(refusal), status, headers)
+
+
+async def send_events(send: Send, bursts: AsyncGenerator[Burst, None]) -> None:
+    async with aclosing(bursts):
+        try:
+            updates, is_last = await anext(bursts)
+        except Refusal as refusal:
+            return await send_refusal(send, refusal)
+        if is_last and not updates:
+            # Nothing but a 204 stops EventSource from reconnecting.
+            await send({"type": "http.response.start", "status": 204, "headers": _PRIVATE})
+            return await send({"type": "http.response.body"})
+        await send({"type": "http.response.start", "status": 200, "headers": _EVENT_STREAM})
+        ending = b""
+        try:
+            await _send_updates(send, updates)
+            async for updates, _ in bursts:
+                await _send_updates(send, updates)
+        except Refusal as refusal:
+            ending = b"event: error\ndata: %b\n" % _error_line(refusal)
+        return await send({"type": "http.response.body", "body": ending})
+
+
+async def while_connected(receive: Receive, work: Coroutine[Any, Any, None]) -> None:
+    """Cancels the work if the client leaves, which a server that sends nothing would not see."""
+    async with asyncio.TaskGroup() as tasks:
+        task = tasks.create_task(work)
+        # The end of the response is reported as a disconnection too.
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        task.cancel()
+
+
+async def _send_updates(send: Send, updates: list[Update]) -> None:
+    body = b"".join(map(_event, updates)) or b": watching\n\n"
+    # An idle watcher then holds no view.
+    updates.clear()
+    await send({"type": "http.response.body", "body": body, "more_body": True})
+
+
+def _event(update: Update) -> bytes:
+    if update.heartbeat:
+        return b": heartbeat\n\n"
+    return b"id: %b\ndata: %b\n" % (update.etag.encode(), to_json(update))
+
+
+def _error_line(refusal: Refusal) -> bytes:
+    return orjson.dumps(as_json(refusal), option=orjson.OPT_APPEND_NEWLINE)

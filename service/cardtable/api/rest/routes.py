@@ -1,0 +1,68 @@
+"""The calls under /v1, routed as the protos' annotations say."""
+
+from typing import Any
+
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from cardtable.api.dispatch import Dispatcher, Origin, caller_from
+from cardtable.api.methods import METHODS, WATCH, Method, may_wait
+from cardtable.api.rest.json_out import to_json
+from cardtable.api.rest.requests import headers_of, read_request
+from cardtable.api.rest.responses import send_events, send_json, send_refusal, while_connected
+from cardtable.engine.errors import Refusal
+from cardtable.tables.caller import Caller
+
+_GAMES = "/v1/games/"
+_ROUTES = {method.http_path: method for method in METHODS.values() if method.http_path}
+
+
+def wrong_verb(allowed: str) -> Refusal:
+    return Refusal("METHOD_NOT_ALLOWED", f"This path takes {allowed}.")
+
+
+class Routes:
+    """Bare ASGI, since a framework's request and response objects would double a move's cost."""
+
+    def __init__(self, dispatcher: Dispatcher, other_paths: ASGIApp) -> None:
+        self._dispatcher = dispatcher
+        self._other_paths = other_paths
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path, game_id = scope["path"].removesuffix("/"), None
+        if path.startswith(_GAMES):
+            game_id, slash, action = path.removeprefix(_GAMES).partition("/")
+            path = f"{_GAMES}{{game_id}}{slash}{action}"
+        method = _ROUTES.get(path)
+        if method is None:
+            return await self._other_paths(scope, receive, send)
+        if scope["method"] != method.http_verb:
+            allow = (b"allow", method.http_verb.encode())
+            return await send_refusal(send, wrong_verb(method.http_verb), [allow])
+
+        headers = headers_of(scope)
+        origin = Origin("rest", headers.get("traceparent", ""))
+        try:
+            request = await read_request(method, game_id, headers, scope, receive)
+        except ClientDisconnect:
+            return None
+        except Refusal as refusal:
+            self._dispatcher.note_unread(method, origin, refusal)
+            return await send_refusal(send, refusal)
+        caller = caller_from(headers)
+        if method is WATCH:
+            bursts = self._dispatcher.watch(request, caller, origin)
+            return await while_connected(receive, send_events(send, bursts))
+        answering = self._answer(method, request, caller, origin, send)
+        return await (
+            while_connected(receive, answering) if may_wait(method, request) else answering
+        )
+
+    async def _answer(
+        self, method: Method, request: Any, caller: Caller, origin: Origin, send: Send
+    ) -> None:
+        response = method.response_type()
+        if refusal := await self._dispatcher.call(method, request, caller, origin, response):
+            await send_refusal(send, refusal)
+        else:
+            await send_json(send, to_json(response))

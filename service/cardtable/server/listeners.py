@@ -1,0 +1,141 @@
+"""The gRPC and HTTP servers, on their ports."""
+
+import asyncio
+import contextlib
+import errno
+import socket
+from collections.abc import Iterator
+
+import grpc
+import uvicorn
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from starlette.types import ASGIApp
+
+from cardtable.api.grpc_service import GrpcService
+from cardtable.api.methods import SERVICE
+from cardtable.server.flags import WrongSetting
+from cardtable.server.settings import Settings
+
+_BACKLOG = 8192
+# Longer than the longest poll, so that an old connection's end cuts only streams.
+_OLD_CONNECTION_GRACE_MS = 70_000
+
+
+def host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def bind(settings: Settings, port_setting: str, shared: bool = False) -> socket.socket:
+    """A socket on the setting's port, not yet listening."""
+    host, port = settings.host, getattr(settings, port_setting)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with contextlib.ExitStack() as on_failure:
+            bound = on_failure.enter_context(socket.socket(family, proto=socket.IPPROTO_TCP))
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            if shared:
+                bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+            bound.bind((host, port))
+            on_failure.pop_all()
+    except (OSError, TypeError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
+            problem = f"cannot listen on port {port}: {error.strerror}"
+            raise WrongSetting(port_setting, problem) from None
+        raise WrongSetting("host", "it is not an address of this machine") from None
+    return bound
+
+
+class GrpcListener:
+    def __init__(self, settings: Settings, service: GrpcService) -> None:
+        shared = settings.workers > 1
+        # Without these, thousands of watchers that reconnect at once are cancelled.
+        pending = settings.max_watchers + settings.max_calls_in_flight
+        self._server = grpc.aio.server(
+            options=[
+                # By default a second server would share the port in silence.
+                ("grpc.so_reuseport", int(shared)),
+                ("grpc.server.max_pending_requests", min(pending, 10**9)),
+                ("grpc.server.max_pending_requests_hard_limit", min(pending, 10**9) + 1),
+                ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
+                ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
+                ("grpc.keepalive_time_ms", 60_000),
+                ("grpc.keepalive_permit_without_calls", 1),
+                ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+            ]
+        )
+        service.add_to(self._server)
+        self._health = health.aio.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        names = (SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        reflection.enable_server_reflection(names, self._server)
+
+        # gRPC's own failure to bind names no cause.
+        with bind(settings, "grpc_port", shared) as probe:
+            address = host_and_port(probe.getsockname()[0], settings.grpc_port)
+        try:
+            if settings.tls_cert and settings.tls_key:
+                pair = (settings.tls_key.read_bytes(), settings.tls_cert.read_bytes())
+                self.port = self._server.add_secure_port(
+                    address, grpc.ssl_server_credentials([pair])
+                )
+            else:
+                self.port = self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise WrongSetting("grpc_port", f"cannot listen on {address}") from None
+
+    async def start(self) -> None:
+        await self._server.start()
+
+    async def set_serving(self, is_serving: bool) -> None:
+        statuses = health_pb2.HealthCheckResponse
+        for service in ("", SERVICE.full_name):
+            await self._health.set(
+                service, statuses.SERVING if is_serving else statuses.NOT_SERVING
+            )
+
+    async def stop(self, grace_seconds: float) -> None:
+        await self._server.stop(grace_seconds)
+
+
+class _EmbeddedUvicorn(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are the replica's to handle."""
+        yield
+
+
+class HttpListener:
+    def __init__(self, settings: Settings, app: ASGIApp) -> None:
+        self._socket = bind(settings, "http_port", settings.workers > 1)
+        self._socket.listen(_BACKLOG)
+        self.port: int = self._socket.getsockname()[1]
+        config = uvicorn.Config(
+            app,
+            interface="asgi3",
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            # It would log a watch's access_token.
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            backlog=_BACKLOG,
+            # Longer than load balancers keep an idle connection, or they reuse a closed one.
+            timeout_keep_alive=75,
+            ssl_certfile=settings.tls_cert,
+            ssl_keyfile=settings.tls_key,
+        )
+        self._server = _EmbeddedUvicorn(config)
+
+    async def start(self) -> None:
+        self._serving = asyncio.create_task(self._server.serve([self._socket]))
+        while not self._server.started:
+            if (await asyncio.wait([self._serving], timeout=0.005))[0]:
+                await self._serving
+
+    async def stop(self, grace_seconds: float) -> None:
+        self._server.config.timeout_graceful_shutdown = grace_seconds  # type: ignore[assignment]
+        self._server.should_exit = True
+        await self._serving

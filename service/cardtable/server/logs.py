@@ -1,0 +1,96 @@
+"""Structured logs: JSON lines, or readable ones on a terminal."""
+
+import asyncio
+import atexit
+import logging
+import os
+import select
+from contextlib import suppress
+from typing import Any, TextIO
+
+import orjson
+import structlog
+from structlog.typing import Processor
+
+from cardtable.server.settings import Settings
+
+_FLUSH_SECONDS = 0.05
+# A pipe keeps a write of this size whole, so workers' lines do not mix.
+_ATOMIC_BYTES = getattr(select, "PIPE_BUF", 4096)
+
+
+class LineWriter:
+    """A structlog logger that gathers lines, since a write for each costs a tenth of a move."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._lines: list[bytes] = []
+        atexit.register(self.flush)
+
+    def info(self, line: bytes | str) -> None:
+        self._lines.append(
+            line if isinstance(line, bytes) else f"{line}\n".encode(errors="replace")
+        )
+        if len(self._lines) == 1:
+            try:
+                asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
+            except RuntimeError:
+                self.flush()
+
+    def warning(self, line: bytes | str) -> None:
+        self.info(line)
+        self.flush()
+
+    debug = info
+    error = exception = critical = warning
+
+    def flush(self) -> None:
+        lines, self._lines = self._lines, []
+        text, start = b"".join(lines), 0
+        # A log that cannot be written must not stop the games.
+        with suppress(OSError):
+            while start < len(text):
+                end = text.rfind(b"\n", start, start + _ATOMIC_BYTES) + 1 or len(text)
+                start += os.write(self._descriptor, text[start:end])
+
+
+class _FromLibraries(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
+        details: dict[str, Any] = {"exc_info": record.exc_info} if record.exc_info else {}
+        structlog.get_logger().log(level, record.getMessage(), library=record.name, **details)
+
+
+def is_for_people(settings: Settings, stream: TextIO) -> bool:
+    return settings.log_format == "console" or (settings.log_format == "auto" and stream.isatty())
+
+
+def start_logging(settings: Settings, stream: TextIO) -> LineWriter:
+    writer = LineWriter(stream.fileno())
+    # Tracebacks are plain, since a rich one shows local variables, and so cards and tokens.
+    processors: list[Processor] = [structlog.processors.add_log_level]
+    if is_for_people(settings, stream):
+        processors += [
+            structlog.processors.TimeStamper(fmt="%H:%M:%S", utc=False),
+            structlog.dev.ConsoleRenderer(
+                colors=stream.isatty() and not os.environ.get("NO_COLOR"),
+                pad_event_to=0,
+                sort_keys=False,
+                repr_native_str=True,
+                exception_formatter=structlog.dev.plain_traceback,
+            ),
+        ]
+    else:
+        processors += [
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,
+            structlog.processors.JSONRenderer(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE),
+        ]
+    structlog.configure(
+        processors=processors,
+        wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
+        logger_factory=lambda *_: writer,
+        cache_logger_on_first_use=True,
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[_FromLibraries()], force=True)
+    return writer

@@ -1,0 +1,85 @@
+"""Prometheus metrics. No label names a game."""
+
+import asyncio
+import contextlib
+import os
+from functools import cache
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+)
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from cardtable.api.dispatch import Dispatcher
+from cardtable.store.base import StoreDamaged, StoreUnavailable
+from cardtable.tables.service import Tables
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+
+_CALL_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
+_LATENESS_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+_SAMPLES_A_COUNT = 5
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = CollectorRegistry()
+        own = CollectorRegistry() if SHARED_FOLDER in os.environ else self._registry
+        if own is self._registry:
+            ProcessCollector(registry=own)
+        else:
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+
+        def counter(name: str, text: str, *labels: str) -> Counter:
+            return Counter(name, text, labels, namespace="cardtable", registry=own)
+
+        def gauge(name: str, text: str, mode: str) -> Gauge:
+            return Gauge(name, text, namespace="cardtable", registry=own, multiprocess_mode=mode)  # type: ignore[arg-type]
+
+        def histogram(name: str, text: str, buckets: tuple[float, ...], *labels: str) -> Histogram:
+            return Histogram(name, text, labels, "cardtable", registry=own, buckets=buckets)
+
+        calls = counter("calls", "Calls that have ended.", "method", "transport", "code")
+        seconds = histogram(
+            "call_seconds", "Time in a call, waits aside.", _CALL_BUCKETS, "method", "transport"
+        )
+        self.calls = cache(calls.labels)
+        self.call_seconds = cache(seconds.labels)
+        self.errors = counter("errors", "Calls refused or failed.", "reason")
+        self.lateness = histogram(
+            "clock_lateness_seconds", "From a deadline to the clock's act.", _LATENESS_BUCKETS
+        )
+        self._commits = counter("commits", "Changes stored.")
+        self._conflicts = counter("conflicts", "Commits that lost a race or had an old snapshot.")
+        self._in_flight = gauge("calls_in_flight", "Calls in hand.", "livesum")
+        self._watchers = gauge("watchers", "Open watches and long polls.", "livesum")
+        self._live_games = gauge("live_games", "Unfinished games in the whole store.", "livemax")
+        self._store_up = gauge("store_up", "1 if the store last answered, else 0.", "livemin")
+
+    def render(self, tables: Tables, dispatcher: Dispatcher) -> bytes:
+        self._sample(tables, dispatcher)
+        return generate_latest(self._registry)
+
+    async def sample_forever(self, tables: Tables, dispatcher: Dispatcher) -> None:
+        """A scrape reaches one worker, so the others must have written their figures down."""
+        while True:
+            with contextlib.suppress(StoreUnavailable, StoreDamaged):
+                self._live_games.set(await tables.store.count_live())
+            for _ in range(_SAMPLES_A_COUNT):
+                self._sample(tables, dispatcher)
+                await asyncio.sleep(1)
+
+    def _sample(self, tables: Tables, dispatcher: Dispatcher) -> None:
+        commits, conflicts = tables.repository.take_counts()
+        self._commits.inc(commits)
+        self._conflicts.inc(conflicts)
+        self._in_flight.set(dispatcher.in_flight)
+        self._watchers.set(tables.feeds.watchers)
+        self._store_up.set(tables.store.healthy)

@@ -1,0 +1,35 @@
+"""A server for one command. It prints its addresses as a JSON line, and ends when stdin does."""
+
+import json
+import os
+import sys
+
+from cardtable.server.flags import WrongSetting, read_settings
+from cardtable.server.logs import start_logging
+from cardtable.server.process import run_replica
+from cardtable.server.replica import Addresses
+
+_DEFAULTS = ["--grpc-port=0", "--http-port=0", "--log-level=warning", "--shutdown-grace-seconds=2"]
+
+
+def main() -> None:
+    try:
+        settings = read_settings([*_DEFAULTS, *sys.argv[1:]])
+        start_logging(settings, sys.stderr)
+        run_replica(settings, _announce, _await_end_of_input)
+    except WrongSetting as error:
+        sys.exit(str(error))
+
+
+def _announce(addresses: Addresses) -> None:
+    print(json.dumps(addresses._asdict()), flush=True)
+
+
+def _await_end_of_input() -> None:
+    # Not through sys.stdin, whose lock a blocked thread would hold while Python exits.
+    while os.read(0, 1024):
+        pass
+
+
+if __name__ == "__main__":
+    main()

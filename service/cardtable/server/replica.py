@@ -1,0 +1,135 @@
+"""One serving process: the one place where its parts are wired, started and stopped."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from typing import NamedTuple
+
+import structlog
+
+from cardtable.api.dispatch import Dispatcher
+from cardtable.api.grpc_service import GrpcService
+from cardtable.api.rest.app import http_app
+from cardtable.api.rest.pages import Pages
+from cardtable.server import flags
+from cardtable.server.listeners import GrpcListener, HttpListener, host_and_port
+from cardtable.server.metrics import Metrics
+from cardtable.server.observer import CallObserver
+from cardtable.server.settings import Settings
+from cardtable.store.base import Store, StoreMisconfigured
+from cardtable.store.memory import MemoryStore
+from cardtable.store.redis.store import RedisStore
+from cardtable.tables.limits import Limits
+from cardtable.tables.service import Tables
+
+_log = structlog.get_logger()
+
+
+class Addresses(NamedTuple):
+    grpc_address: str
+    http_url: str
+
+
+class Replica:
+    """Make it inside the event loop."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.asked_to_stop = asyncio.Event()
+        self._settings = settings
+        self._metrics = Metrics()
+        self._tables = Tables(_store(settings), _limits(settings), self._metrics.lateness.observe)
+        self._traces = None
+        if settings.otlp_endpoint:
+            from cardtable.server.traces import Traces
+
+            self._traces = Traces(settings.otlp_endpoint)
+        observer = CallObserver(self._metrics, self._traces)
+        self._dispatcher = Dispatcher(self._tables, observer, settings.max_calls_in_flight)
+
+    async def run(self, on_listening: Callable[[Addresses], None]) -> None:
+        """Serves until asked to stop, as by SIGTERM, and then drains."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):
+                asyncio.get_running_loop().add_signal_handler(number, self.asked_to_stop.set)
+        settings, tables, dispatcher = self._settings, self._tables, self._dispatcher
+        async with AsyncExitStack() as at_exit:
+            if self._traces:
+                at_exit.callback(self._traces.close)
+            try:
+                await tables.open()
+            except StoreMisconfigured as error:
+                raise flags.WrongSetting("redis_url", str(error)) from None
+            at_exit.push_async_callback(tables.close)
+
+            pages = Pages(self._why_not_ready, lambda: self._metrics.render(tables, dispatcher))
+            http = HttpListener(settings, http_app(dispatcher, pages, flags.cors_origins(settings)))
+            grpc = GrpcListener(settings, GrpcService(dispatcher))
+            await grpc.set_serving(tables.store.reached)
+            for work in (
+                self._report_readiness(grpc),
+                self._metrics.sample_forever(tables, dispatcher),
+            ):
+                at_exit.callback(asyncio.create_task(work).cancel)
+            await asyncio.gather(grpc.start(), http.start())
+            _calm_the_collector()
+            on_listening(_addresses(settings, grpc.port, http.port))
+
+            await self.asked_to_stop.wait()
+            await self._drain(grpc, http)
+        _log.info("stopped")
+
+    def _why_not_ready(self) -> str:
+        if self.asked_to_stop.is_set():
+            return "draining"
+        # A later outage leaves it ready: callers are better served by a reason than by no pod.
+        return "" if self._tables.store.reached else "the store has not been reached"
+
+    async def _report_readiness(self, grpc: GrpcListener) -> None:
+        while self._why_not_ready():
+            await asyncio.sleep(0.1)
+        await grpc.set_serving(True)
+
+    async def _drain(self, grpc: GrpcListener, http: HttpListener) -> None:
+        settings = self._settings
+        _log.info("draining", delay_seconds=settings.drain_delay_seconds)
+        await grpc.set_serving(False)
+        await asyncio.sleep(settings.drain_delay_seconds)
+        self._dispatcher.end_streams()
+        grace = settings.shutdown_grace_seconds
+        await asyncio.gather(grpc.stop(grace), http.stop(grace))
+
+
+def _store(settings: Settings) -> Store:
+    target = flags.redis_target(settings)
+    if target is None:
+        return MemoryStore()
+    return RedisStore(target, settings.redis_prefix, settings.redis_wait_replicas)
+
+
+def _limits(settings: Settings) -> Limits:
+    return Limits(
+        game_ttl_seconds=settings.game_ttl_seconds,
+        max_live_games=settings.max_live_games,
+        max_new_games_per_second=settings.max_new_games_per_second,
+        max_watchers=settings.max_watchers,
+        cache_games=settings.cache_games,
+        search_workers=settings.search_workers,
+        heartbeat_seconds=settings.heartbeat_seconds,
+        api_keys=flags.api_keys(settings),
+    )
+
+
+def _addresses(settings: Settings, grpc_port: int, http_port: int) -> Addresses:
+    """As someone on this machine would reach them."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    scheme = "https" if settings.tls_cert else "http"
+    return Addresses(host_and_port(host, grpc_port), f"{scheme}://{host_and_port(host, http_port)}")
+
+
+def _calm_the_collector() -> None:
+    """Calls make few cycles, so frequent collections would add only pauses."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
