@@ -1,0 +1,120 @@
+"""The results folder.
+
+`sets.jsonl` is the truth: a set counts once its whole line is there. Lines are in the order of
+their sets, and are written after the sets' records. So a run may be killed at any moment.
+"""
+
+import fcntl
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from google.protobuf.json_format import MessageToJson
+
+from cardtable.tournament.errors import BadInput
+from cardtable.tournament.outcomes import SetOutcome
+from cardtable.tournament.plan import Plan
+from cardtable.tournament.stored import FORMAT
+from cardtable.v1.record_pb2 import Record
+
+PLAN, JOURNAL, RECORDS = "tournament.json", "sets.jsonl", "records"
+STANDINGS, GAMES, REPORT = "standings.json", "games.csv", "report.html"
+
+
+def record_name(set_number: int, game_number: int) -> str:
+    return f"{RECORDS}/{set_number:06}-{game_number}.json"
+
+
+class ResultsFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Creates the folder if need be, and keeps other runs out of it."""
+        try:
+            (self.path / RECORDS).mkdir(parents=True, exist_ok=True)
+            lock = (self.path / ".lock").open("w")
+        except OSError as error:
+            raise BadInput(f"Cannot write to {self.path}: {error.strerror}.") from None
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadInput(f"Another tournament is writing to {self.path} now.") from None
+            yield
+
+    def read_plan(self) -> Plan | None:
+        path = self.path / PLAN
+        if not path.is_file():
+            if (self.path / JOURNAL).exists():
+                raise BadInput(f"{self.path} has a {JOURNAL} but no {PLAN}, so it cannot be used.")
+            return None
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] > FORMAT:
+                raise BadInput(f"{path} is from a newer release of cardtable. Upgrade to read it.")
+            return Plan.model_validate(fields)
+        except (ValueError, KeyError, TypeError):
+            raise BadInput(f"{path} is damaged, or is not a tournament's.") from None
+
+    def write_plan(self, plan: Plan) -> None:
+        with self.replacing(PLAN) as file:
+            file.write(plan.model_dump_json(indent=2) + "\n")
+
+    def read_sets(self) -> Iterator[SetOutcome]:
+        """The sets that count, in order."""
+        last = 0
+        for line_number, line in enumerate(self._whole_lines(), 1):
+            try:
+                outcome = SetOutcome.model_validate_json(line)
+            except ValueError:
+                outcome = None
+            if outcome is None or outcome.number <= last:
+                raise BadInput(
+                    f"Line {line_number} of {self.path / JOURNAL} is damaged or out of order. "
+                    "Delete it and those after it, and run the tournament again to replay them."
+                )
+            last = outcome.number
+            yield outcome
+
+    def drop_torn_line(self) -> None:
+        whole = sum(map(len, self._whole_lines()))
+        with (self.path / JOURNAL).open("ab") as journal:
+            journal.truncate(whole)
+
+    def add_set(self, outcome: SetOutcome, records: Sequence[Record] = ()) -> None:
+        for game_number, record in enumerate(records, 1):
+            text = MessageToJson(
+                record, ensure_ascii=False, always_print_fields_with_no_presence=True
+            )
+            (self.path / record_name(outcome.number, game_number)).write_text(text + "\n", "utf-8")
+        with (self.path / JOURNAL).open("ab") as journal:
+            journal.write(outcome.model_dump_json(exclude_defaults=True).encode() + b"\n")
+
+    def drop_outputs(self) -> None:
+        for name in (STANDINGS, GAMES, REPORT):
+            (self.path / name).unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Deletes what a tournament writes, and nothing else."""
+        self.drop_outputs()
+        for name in (JOURNAL, PLAN):
+            (self.path / name).unlink(missing_ok=True)
+        for record in (self.path / RECORDS).glob("[0-9]" * 6 + "*-[0-9].json"):
+            record.unlink()
+
+    @contextmanager
+    def replacing(self, name: str) -> Iterator[TextIO]:
+        """Writes a file so that it is either whole or as it was."""
+        draft = self.path / f".{name}.draft"
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(self.path / name)
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        if (self.path / JOURNAL).exists():
+            with (self.path / JOURNAL).open("rb") as journal:
+                yield from (line for line in journal if line.endswith(b"\n"))

@@ -1,0 +1,138 @@
+"""The settings of a run, from a TOML file and from flags, which override it."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from cardtable.tournament.errors import BadInput
+from cardtable.tournament.plan import Shard
+from cardtable.tournament.rules import DEFAULT_SEATS
+
+DEFAULT_MOVE_TIME = 5.0
+DEFAULT_START_TIME = 10.0
+
+_Count = Annotated[int, Field(ge=1, strict=True)]
+_ErrorRate = Annotated[float, Field(gt=0, lt=0.5, strict=True)]
+
+
+class Options(BaseModel):
+    """Each is a key of the file, and a flag."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    game: str
+    preset: str = ""
+    seats: _Count = DEFAULT_SEATS
+    rules: dict[str, Any] = {}
+    bots: list[str]
+    sets: _Count | None = Field(None, le=10**9)
+    out: str = Field("results", min_length=1)
+    seed: str | None = Field(None, min_length=1)
+    shard: Shard = Shard()
+    sprt: tuple[float, float] | None = None
+    alpha: _ErrorRate | None = None
+    beta: _ErrorRate | None = None
+    move_time: float = Field(DEFAULT_MOVE_TIME, gt=0, le=3600, strict=True)
+    start_time: float = Field(DEFAULT_START_TIME, ge=0, le=3600, strict=True)
+    jobs: _Count | None = Field(None, le=1024)
+    concurrency: _Count | None = Field(None, le=4096)
+    server: str | None = None
+    tls: bool = False
+    ca_cert: str | None = None
+
+    @field_validator("game")
+    @classmethod
+    def _any_case(cls, game: str) -> str:
+        return game.strip().lower()
+
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _number_as_text(cls, seed: object) -> object:
+        return str(seed) if type(seed) is int else seed
+
+    @field_validator("bots", mode="before")
+    @classmethod
+    def _two_or_more(cls, bots: object) -> object:
+        if not (isinstance(bots, list) and all(isinstance(bot, str) for bot in bots)):
+            raise ValueError('should be a list of texts, such as ["heuristic", "a=cmd:./bot"]')
+        if len(bots) < 2:
+            raise ValueError("should name at least two bots")
+        return bots
+
+    @field_validator("shard", mode="before")
+    @classmethod
+    def _part_of_parts(cls, text: object) -> Shard:
+        found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", str(text))
+        if not found or not 1 <= int(found[1]) <= int(found[2]):
+            raise ValueError("should be I/N with I from 1 to N, such as 2/3")
+        return Shard(int(found[1]), int(found[2]))
+
+    @field_validator("sprt", mode="before")
+    @classmethod
+    def _two_leads(cls, given: Any) -> tuple[float, float]:
+        advice = "should be two Elo leads from -1000 to 1000, the lower first, such as 0,20"
+        try:
+            elo0, elo1 = map(float, given.split(",") if isinstance(given, str) else given)
+        except (TypeError, ValueError):
+            raise ValueError(advice) from None
+        if not -1000 <= elo0 < elo1 <= 1000:
+            raise ValueError(advice)
+        return elo0, elo1
+
+
+def read_options(config: Path | None, flags: Mapping[str, Any]) -> Options:
+    """`flags` holds only those that were given."""
+    from_file = _read_toml(config) if config else {}
+    values = {**from_file, **flags}
+    if "rules" in flags:
+        # A `rules` that is no table stays as it is, to be refused below.
+        rules = from_file.get("rules", {})
+        values["rules"] = rules | flags["rules"] if isinstance(rules, dict) else rules
+    try:
+        return Options(**values)
+    except ValidationError as error:
+        problems = [_described(problem, config, flags) for problem in error.errors()]
+        raise BadInput("\n".join(problems)) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        table = tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    values = {key.replace("-", "_"): value for key, value in table.items()}
+    if len(values) < len(table):
+        raise BadInput(f"{path} gives a key twice, once with - and once with _.")
+    rules = values.get("rules")
+    for key in rules if isinstance(rules, dict) else ():
+        if key.replace("-", "_") in Options.model_fields:
+            raise BadInput(f"{path}: {key} is not a rule. Move it above the [rules] line.")
+    return values
+
+
+def _described(problem: ErrorDetails, config: Path | None, flags: Mapping[str, Any]) -> str:
+    key = str(problem["loc"][0])
+    flag = "--" + {"bots": "bot", "rules": "rule"}.get(key, key).replace("_", "-")
+    if problem["type"] == "missing":
+        return f"Give {flag}, or put `{key}` in {config or 'a --config file'}."
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key.lower(), Options.model_fields, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"Keys: {', '.join(Options.model_fields)}."
+        return f"{config}: there is no key {key!r}. {hint}"
+    where = flag if key in flags and key != "rules" else f"{config}: {key}"
+    advice = re.sub(r"^(Value error,|Input|String) ", "", problem["msg"])
+    return f"{where} {advice}." if key == "bots" else f"{where} {advice}; not {problem['input']!r}."

@@ -1,0 +1,94 @@
+"""A live bar and table on a terminal; elsewhere, a line now and then."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+
+from cardtable.tournament.output import wording
+from cardtable.tournament.output.terminal import bot_table
+from cardtable.tournament.stats.standings import ranking, sprt_state
+from cardtable.tournament.stats.tally import Tally
+
+_REDRAW_SECONDS = 0.5
+_LOG_SECONDS = 15
+_MOST_ROWS = 12
+
+
+@asynccontextmanager
+async def showing_progress(tally: Tally, console: Console) -> AsyncIterator[None]:
+    show = _redraw if console.is_terminal else _log
+    task = asyncio.create_task(show(tally, console))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+
+async def _redraw(tally: Tally, console: Console) -> None:
+    # A sequential test's limit says nothing about when it will end.
+    time_left = () if tally.plan.sprt else (TimeRemainingColumn(), TextColumn("left"))
+    bar = Progress(BarColumn(), MofNCompleteColumn(), "sets", TimeElapsedColumn(), *time_left)
+    task = bar.add_task("", total=len(tally.plan.set_numbers), completed=tally.sets)
+    announced: set[tuple[int, str]] = set()
+    with Live(console=console, auto_refresh=False, transient=True) as live:
+        while True:
+            started = time.monotonic()
+            _announce_forfeits(tally, console, announced)
+            bar.update(task, completed=tally.sets)
+            live.update(Group(bar, *_so_far(tally)), refresh=True)
+            # Drawing takes time from the games, so it gets a twentieth at most.
+            await asyncio.sleep(max(_REDRAW_SECONDS, 20 * (time.monotonic() - started)))
+
+
+async def _log(tally: Tally, console: Console) -> None:
+    announced: set[tuple[int, str]] = set()
+    while True:
+        await asyncio.sleep(_LOG_SECONDS)
+        _announce_forfeits(tally, console, announced)
+        line = f"{tally.sets:,} of {len(tally.plan.set_numbers):,} sets."
+        test = sprt_state(tally)
+        console.print(f"{line} {wording.sprt_progress(test)}" if test else line)
+
+
+def _so_far(tally: Tally) -> list[RenderableType]:
+    table = bot_table("Games", "Score", "95% interval", "Forfeits")
+    for index in ranking(tally)[:_MOST_ROWS]:
+        bot = tally.bots[index]
+        table.add_row(
+            tally.plan.bots[index].name,
+            f"{bot.games:,}",
+            wording.share(bot.score.value if bot.games else None),
+            wording.share_range(bot.score.interval()),
+            f"{bot.forfeit_count:,}",
+        )
+    test = sprt_state(tally)
+    return [table, wording.sprt_progress(test)] if test else [table]
+
+
+def _announce_forfeits(tally: Tally, console: Console, announced: set[tuple[int, str]]) -> None:
+    """Tells of each bot's first forfeit of each kind, so that a broken run can be stopped."""
+    for index, bot in enumerate(tally.bots):
+        for cause, faults in bot.forfeits.items():
+            if (index, cause) not in announced:
+                announced.add((index, cause))
+                first = faults.examples[0]
+                console.print(
+                    f"{tally.plan.bots[index].name} forfeited a game of set {first.set_number}. "
+                    + wording.printable(first.fault.detail),
+                    style="yellow",
+                )

@@ -1,0 +1,46 @@
+"""The standings in a terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from cardtable.tournament.output import wording
+from cardtable.tournament.stats.standings import Standings
+
+
+def plain_console(*, stderr: bool = False) -> Console:
+    """A console that takes nothing in a name or a bot's output for markup."""
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    if not console.is_terminal:
+        console.width = 200
+    return console
+
+
+def bot_table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("Bot", overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
+
+
+def print_standings(console: Console, standings: Standings) -> None:
+    heading = ", ".join([wording.title(standings), *wording.changed_rules(standings)])
+    console.print(f"{heading}: {wording.size(standings)}", style="bold")
+    table = bot_table("Score", "95% interval", "Elo", "95% interval", "Wins", "Losses")
+    for bot in standings.bots:
+        table.add_row(
+            bot.name,
+            wording.share(bot.score),
+            wording.share_range(bot.score_interval),
+            wording.elo(bot.elo),
+            wording.elo_range(bot.elo_interval),
+            wording.percent(bot.win_rate),
+            wording.percent(bot.loss_rate),
+        )
+    console.print(table, soft_wrap=False)
+    console.print(wording.verdict(standings), style="bold")
+    if standings.sprt:
+        console.print(wording.sprt_progress(standings.sprt))
+    for caution in wording.cautions(standings):
+        console.print(caution, style="yellow")

@@ -1,0 +1,160 @@
+"""Numbers and findings in words, shared by the terminal and the report."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from cardtable.tournament.rules import resolve_rules, rules_message, short_choice
+from cardtable.tournament.stats.standings import Pair, SprtState, Standings
+
+NONE = "–"
+FEW_SETS = 30
+CAUSES = {
+    "crash": "crashed",
+    "timeout": "ran out of time",
+    "flood": "flooded its output",
+    "garbage": "answered garbage",
+    "illegal": "made an illegal move",
+}
+
+
+def printable(text: str) -> str:
+    """A bot's output with nothing left in it that a terminal would obey."""
+    return "".join(
+        repr(letter)[1:-1] if unicodedata.category(letter) == "Cc" and letter != "\n" else letter
+        for letter in text.replace("\r\n", "\n").expandtabs(4)
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def share(value: float | None) -> str:
+    return NONE if value is None else f"{value:.3f}"
+
+
+def percent(value: float | None) -> str:
+    return NONE if value is None else f"{value:.1%}"
+
+
+def elo(value: float | None) -> str:
+    return NONE if value is None else f"{round(value):+}".replace("+0", "0")
+
+
+def share_range(interval: Sequence[float]) -> str:
+    low, high = interval
+    # Enough digits that the ends never look the same.
+    digits = next((n for n in range(3, 8) if high - low > 2 * 10**-n), 8)
+    return f"{low:.{digits}f} to {high:.{digits}f}"
+
+
+def percent_range(interval: Sequence[float]) -> str:
+    low, high = interval
+    digits = next((n for n in range(1, 6) if high - low > 2 * 10 ** -(n + 2)), 6)
+    return f"{100 * low:.{digits}f} to {100 * high:.{digits}f}"
+
+
+def elo_range(interval: Sequence[float | None] | None) -> str:
+    low, high = interval or (None, None)
+    if low is None:
+        return NONE if high is None else f"{elo(high)} or less"
+    if high is None:
+        return f"{elo(low)} or more"
+    return f"{elo(low)} to {elo(high)}" if high - low > 4 else f"{low:+.2f} to {high:+.2f}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def title(standings: Standings) -> str:
+    return f"{standings.game.title()}, {standings.rules['preset']}, {standings.seats} seats"
+
+
+def changed_rules(standings: Standings) -> list[str]:
+    """Where the rules differ from their preset, as `--rule` takes them."""
+    preset = resolve_rules(standings.game, standings.rules["preset"], {}, 4)
+    fields = rules_message(standings.game, {}).DESCRIPTOR.fields_by_camelcase_name
+    return [
+        f"{fields[key].name}="
+        + (short_choice(fields[key], value) if isinstance(value, str) else str(value).lower())
+        for key, value in standings.rules.items()
+        if preset.get(key) != value
+    ]
+
+
+def size(standings: Standings) -> str:
+    totals = {"set": standings.sets, "game": standings.games, "move": standings.moves}
+    return ", ".join(counted(number, noun) for noun, number in totals.items())
+
+
+def verdict(standings: Standings) -> str:
+    """The answer, in a sentence or two."""
+    if standings.sprt:
+        return sprt_verdict(standings.sprt)
+    if not standings.pairs:
+        return "No set has been finished."
+    pair = standings.pairs[0]
+    lead = "" if pair.elo_difference is None else f", or {elo(pair.elo_difference)} Elo"
+    return (
+        f"{pair_verdict(pair)}. Head to head, {pair.bot} scores {share(pair.score)} "
+        f"(95% interval {share_range(pair.score_interval)}){lead} "
+        f"({'' if lead else 'Elo '}{elo_range(pair.elo_difference_interval)})."
+    )
+
+
+def pair_verdict(pair: Pair) -> str:
+    if not pair.is_clear:
+        return f"No clear difference between {pair.bot} and {pair.opponent}"
+    better, worse = (pair.bot, pair.opponent)[:: 1 if pair.score > 0.5 else -1]
+    return f"{better} is stronger than {worse}"
+
+
+def sprt_verdict(test: SprtState) -> str:
+    lead = f"{test.bot}'s lead over {test.opponent}"
+    if test.accepted == "H1":
+        return f"H1 accepted: {lead} is more than {test.elo0:g} Elo (α = {test.alpha:g})."
+    if test.accepted == "H0":
+        return f"H0 accepted: {lead} is less than {test.elo1:g} Elo (β = {test.beta:g})."
+    return f"Undecided whether {lead} is {test.elo0:g} or {test.elo1:g} Elo."
+
+
+def sprt_progress(test: SprtState) -> str:
+    lower, upper = test.llr_bounds
+    return f"Log likelihood ratio {test.llr:.2f}; the test stops at {lower:.2f} or {upper:.2f}."
+
+
+def cautions(standings: Standings) -> list[str]:
+    """What a reader should know before trusting the figures."""
+    found = []
+    if not standings.complete:
+        found.append(f"These are {standings.sets:,} of {standings.planned_sets:,} planned sets.")
+    if standings.seed_guessable:
+        found.append(
+            "The seed was chosen by hand, so it is guessable: a bot that guessed it could know "
+            "every card."
+        )
+    if exposed := [bot.name for bot in standings.bots if not bot.isolated]:
+        found.append(
+            f"Not isolated: {', '.join(exposed)}. An HTTP bot sees each deal from several seats, "
+            "and could remember the cards."
+        )
+    for bot in standings.bots:
+        if bot.forfeits:
+            causes = ", ".join(f"{cause} {count:,}" for cause, count in bot.forfeit_causes.items())
+            found.append(
+                f"{bot.name} forfeited {bot.forfeits:,} of {counted(bot.games, 'game')} ({causes})."
+            )
+    if min(bot.sets for bot in standings.bots) < FEW_SETS:
+        found.append(f"With under {FEW_SETS} sets for a bot, its intervals are rough.")
+    if standings.sets and not standings.elo_bounded:
+        found.append(
+            "Some bots took nothing from the others, so the Elo gap between them may be any "
+            "amount larger than shown."
+        )
+    if standings.sprt and standings.sprt.accepted:
+        found.append(
+            "The run stopped when the test was decided, which biases the estimates. The test's "
+            "error rates allow for that; the intervals do not."
+        )
+    return found

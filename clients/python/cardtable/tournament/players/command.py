@@ -1,0 +1,89 @@
+"""A bot that is a program, spoken to a line at a time."""
+
+import asyncio
+import itertools
+from collections.abc import Sequence
+
+from cardtable.tournament.players import protocol
+from cardtable.tournament.players.base import Chair, Limits, Misbehaved
+from cardtable.tournament.players.process import BotProcess
+from cardtable.v1.view_pb2 import Move, View
+
+
+class CommandPlayer:
+    """One process at a time, which is asked one question at a time.
+
+    So a fault belongs to one game, and a move's time never includes waiting behind another.
+    """
+
+    def __init__(self, command: Sequence[str], limits: Limits, jobs: asyncio.Semaphore) -> None:
+        self._command = command
+        self._limits = limits
+        self._jobs = jobs
+        self._turn = asyncio.Lock()
+        self._process: BotProcess | None = None
+        self._ids = itertools.count(1)
+        # The messages sent since the last answer that needed none.
+        self._notices: list[int] = []
+
+    async def choose(self, chair: Chair, view: View) -> Move:
+        async with self._turn, self._jobs:
+            follows_notice = bool(self._notices)
+            try:
+                return await self._ask_or_restart(chair, view)
+            except Misbehaved as error:
+                if not (follows_notice and error.fault.cause == "crash"):
+                    raise
+                # It may have died of another game's result. A new process settles whose fault.
+                move = await self._ask_or_restart(chair, view)
+                chair.excused.append(error.fault)
+                return move
+
+    async def tell(self, chair: Chair, kind: str, view: View) -> None:
+        async with self._turn:
+            if self._process is not None:
+                self._notices.append(next(self._ids))
+                self._process.send(protocol.message(self._notices[-1], kind, chair, view))
+
+    async def close(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            await process.stop(politely=True)
+
+    async def _ask_or_restart(self, chair: Chair, view: View) -> Move:
+        seconds = self._limits.move_time
+        is_first = self._process is None
+        if self._process is None:
+            seconds += self._limits.start_time
+            self._ids = itertools.count(1)
+            self._process = await BotProcess.start(self._command)
+        process, clock = self._process, asyncio.get_running_loop().time
+        asked_at = clock()
+        try:
+            return await self._ask(process, chair, view, seconds)
+        except Misbehaved as error:
+            await process.stop()
+            self._process = None
+            raise Misbehaved(error.fault.cause, error.fault.detail, process.stderr) from None
+        finally:
+            self._notices.clear()
+            chair.seconds += 0 if is_first else clock() - asked_at
+
+    async def _ask(self, process: BotProcess, chair: Chair, view: View, seconds: float) -> Move:
+        message_id = next(self._ids)
+        process.send(protocol.message(message_id, "move", chair, view))
+        deadline = asyncio.get_running_loop().time() + seconds
+        try:
+            while True:
+                answer = protocol.read_answer(await process.read_line(deadline))
+                if answer.get("id") not in self._notices:
+                    break
+        except TimeoutError:
+            detail = f"It gave no answer within {seconds:g} s."
+            if process.has_unfinished_line:
+                detail += " It wrote something, but no newline after it."
+            elif message_id == 1:
+                detail += " Does it flush its output after each line?"
+            raise Misbehaved("timeout", detail) from None
+        process.renew_allowance()
+        return protocol.move_in(answer, message_id, view)

@@ -1,0 +1,83 @@
+"""A bot behind an HTTP URL."""
+
+import asyncio
+import itertools
+import time
+from contextlib import suppress
+
+import httpx
+
+from cardtable.tournament.players import protocol
+from cardtable.tournament.players.base import Chair, Limits, Misbehaved
+from cardtable.v1.view_pb2 import Move, View
+
+_HEADERS = {"content-type": "application/json", "accept-encoding": "identity"}
+
+
+class WebPlayer:
+    def __init__(self, url: str, limits: Limits, jobs: asyncio.Semaphore) -> None:
+        self._url = url
+        self._seconds = limits.move_time
+        self._jobs = jobs
+        self._ids = itertools.count(1)
+        self._client = httpx.AsyncClient(
+            headers=_HEADERS,
+            timeout=None,
+            limits=httpx.Limits(max_connections=None),
+            # A proxy named in the environment cannot reach this machine's loopback.
+            trust_env=httpx.URL(url).host not in ("localhost", "127.0.0.1", "::1"),
+        )
+
+    async def problem(self) -> str | None:
+        """Why nothing answers at the URL, if nothing does. Any status will do."""
+        try:
+            async with self._client.stream("HEAD", self._url, timeout=10):
+                return None
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            return str(error) or "the connection timed out"
+        except httpx.HTTPError:
+            return None
+
+    async def choose(self, chair: Chair, view: View) -> Move:
+        async with self._jobs:
+            message_id, asked_at = next(self._ids), time.monotonic()
+            try:
+                body = await self._post(protocol.message(message_id, "move", chair, view))
+            finally:
+                chair.seconds += time.monotonic() - asked_at
+        return protocol.move_in(protocol.read_answer(body), message_id, view)
+
+    async def tell(self, chair: Chair, kind: str, view: View) -> None:
+        async with self._jobs:
+            with suppress(Misbehaved):
+                await self._post(protocol.message(next(self._ids), kind, chair, view))
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _post(self, message: bytes) -> bytes:
+        try:
+            async with asyncio.timeout(self._seconds):
+                try:
+                    return await self._post_once(message)
+                except httpx.TransportError:
+                    # A server may close an idle connection just as it is used again.
+                    return await self._post_once(message)
+        except TimeoutError:
+            raise Misbehaved("timeout", f"It gave no answer within {self._seconds:g} s.") from None
+        except httpx.HTTPError as error:
+            reason = str(error).removesuffix(".") or type(error).__name__
+            raise Misbehaved("crash", f"The request failed: {reason}.") from None
+
+    async def _post_once(self, message: bytes) -> bytes:
+        body = b""
+        async with self._client.stream("POST", self._url, content=message) as response:
+            # Raw, since a small compressed body can unpack to any size.
+            async for chunk in response.aiter_raw():
+                body += chunk
+                if len(body) > protocol.MOST_OUTPUT:
+                    raise protocol.flooded()
+        if not response.is_success:
+            text = body[: protocol.STDERR_KEPT].decode(errors="replace")
+            raise Misbehaved("crash", f"It answered with HTTP status {response.status_code}.", text)
+        return body
