@@ -1,6 +1,6 @@
 """A whole game played in this process, with no server."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.message import Message
@@ -11,10 +11,13 @@ from cardtable.engine.events import seen_by
 from cardtable.engine.game import Step
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.notation import read_move, write_move
+from cardtable.engine.options import invalid_rules
 from cardtable.engine.registry import GAMES
+from cardtable.engine.seats import check_seat
 from cardtable.engine.shuffle import shuffled
 from cardtable.engine.wording import listed
 from cardtable.v1 import view_pb2
+from cardtable.v1.catalog_pb2 import Preset
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.view_pb2 import EndReason, Move, Result, View
 
@@ -22,13 +25,14 @@ from cardtable.v1.view_pb2 import EndReason, Move, Result, View
 class Match:
     """Deals as a server would from the same seed, and keeps the game's history.
 
-    `rules` are as in a request: a preset and overrides. `decks` stack the first deals.
+    `rules` are as in a request, a preset and overrides: a message, or a dict of its fields.
+    `decks` stack the first deals.
     """
 
     def __init__(
         self,
         game: str,
-        rules: Message | None = None,
+        rules: Message | Mapping[str, Any] | None = None,
         *,
         seats: int = 4,
         seed: str = "",
@@ -40,9 +44,7 @@ class Match:
                 "INVALID_REQUEST", f"There is no game {quoted(game)}. Choose {listed(GAMES)}."
             )
         self.game = GAMES[game]
-        if rules is None:
-            rules = getattr(self.game.describe().presets[0], game)
-        self.rules = self.game.resolve(rules, seats)
+        self.rules = self.game.resolve(_rules_message(game, rules), seats)
         self.seats = seats
         self.seed = seed
         self.first_dealer = seats - 1 if first_dealer is None else first_dealer
@@ -63,6 +65,8 @@ class Match:
 
     def view(self, seat: int | None = None, *, score_sheet: bool = False) -> View:
         """The table as a seat, or the public, sees it."""
+        if seat is not None:
+            check_seat(seat, self.seats, "seat")
         turn, result = self.turn, self.result
         view = View(
             status=view_pb2.GAME_STATUS_PLAYING if result is None else view_pb2.GAME_STATUS_OVER,
@@ -120,3 +124,12 @@ class Match:
         self.state = step.state
         self.steps.append(step)
         return list(step.events)
+
+
+def _rules_message(game: str, rules: Message | Mapping[str, Any] | None) -> Message:
+    fields: dict[str, Any] = {game: {} if rules is None else rules}
+    try:
+        message: Message = getattr(Preset(**fields), game)
+    except (TypeError, ValueError) as error:
+        raise invalid_rules(f"These are not rules for {game}: {error}") from None
+    return message
