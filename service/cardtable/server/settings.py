@@ -11,9 +11,8 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 class Settings(BaseSettings):
     """Serves Spades and Stortok over gRPC and REST."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="CARDTABLE_", env_ignore_empty=True, frozen=True, allow_inf_nan=False
-    )
+    # An empty variable is a wrong value, not an unset one: an empty Secret must not open the API.
+    model_config = SettingsConfigDict(env_prefix="CARDTABLE_", frozen=True, allow_inf_nan=False)
 
     host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
     grpc_port: Port = Field(50051, description="The gRPC port; 0 takes a free one.")
