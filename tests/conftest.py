@@ -3,8 +3,10 @@
 import pytest
 from hypothesis import settings
 
-from tests.support.redis_process import RedisProcess
-from tests.support.server_process import ServerProcess
+pytest.register_assert_rewrite("tests.support", "tests.store.contract")
+
+from tests.support.redis_process import RedisProcess  # noqa: E402
+from tests.support.server_process import ServerProcess  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

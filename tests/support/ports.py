@@ -9,7 +9,7 @@ def free_port():
 
 
 def wait_until(condition, what, timeout=60):
-    """Polls until `condition()` is true, and returns that. The limit is a backstop, not a measure."""
+    """Polls until `condition()` is true, and returns that. The limit is only a backstop."""
     deadline = time.monotonic() + timeout
     while not (outcome := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"

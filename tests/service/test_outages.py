@@ -1,0 +1,77 @@
+"""Redis down, frozen, full or forgetful."""
+
+import pytest
+
+from tests.support.games import Game, new_id, versions
+from tests.support.metrics import metric
+from tests.support.ports import wait_until
+from tests.support.redis_process import RedisProcess
+from tests.support.wire import Grpc, Refused, refusal
+
+
+@pytest.fixture
+def own_redis(cleanup):
+    return cleanup.enter_context(RedisProcess("appendonly yes", "appendfsync always"))
+
+
+def eventually(action):
+    def attempt():
+        try:
+            return action()
+        except Refused as refused:
+            assert refused.reason == "STORE_UNAVAILABLE"
+            return None
+
+    return wait_until(attempt, "the store to be back")
+
+
+def test_calls_fail_while_redis_is_away_and_work_when_it_is_back(start_server, connect, own_redis):
+    server = start_server(redis_url=own_redis.url)
+    game = Game(connect(server))
+    stream = game.watch(api=connect(server, Grpc))
+    outages = [(own_redis.freeze, own_redis.thaw), (own_redis.kill, own_redis.start)]
+    for seat, (begin, end) in enumerate(outages):
+
+        def bid(seat=seat):
+            return game.call("Bid", game.tokens[seat], tricks=2, requestId="again")
+
+        begin()
+        assert refusal(bid).args[:2] == ("UNAVAILABLE", "STORE_UNAVAILABLE")
+        wait_until(lambda: metric(server, "cardtable_store_up") == 0, "the outage to show")
+        assert game.api.http.get("/readyz").status_code == 200
+        end()
+        assert eventually(bid)["view"]["version"] == seat + 2
+        wait_until(lambda: metric(server, "cardtable_store_up") == 1, "the outage to end")
+    assert versions(stream.until(3)) == [1, 2, 3]
+    assert "Traceback" not in server.log_text()
+
+
+def test_a_server_that_starts_before_redis_waits_for_it(start_server, connect, own_redis):
+    own_redis.kill()
+    api = connect(start_server(redis_url=own_redis.url))
+    assert [api.http.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+    assert refusal(Game, api).reason == "STORE_UNAVAILABLE"
+    own_redis.start()
+    wait_until(lambda: api.http.get("/readyz").is_success, "readiness")
+    assert Game(api).view()["version"] == 1
+
+
+def test_a_full_redis_refuses_moves_whole_and_still_reads_and_deletes(
+    start_server, connect, own_redis
+):
+    api = connect(start_server(redis_url=own_redis.url))
+    game, spare = Game(api), Game(api)
+    with own_redis.client() as redis:
+        redis.config_set("maxmemory", 1)
+        redis.script_flush()
+        assert "full" in refusal(game.step).message
+        assert refusal(Game, api, requestId=new_id()).reason == "STORE_UNAVAILABLE"
+        assert versions(game.history()) == [1]
+        assert spare.call("DeleteGame", spare.host) == {}
+        redis.config_set("maxmemory", 0)
+    assert game.step()["view"]["version"] == 2
+
+
+def test_a_redis_that_may_evict_is_warned_of(start_server, cleanup):
+    redis = cleanup.enter_context(RedisProcess("maxmemory-policy allkeys-lru"))
+    assert "noeviction" in start_server(redis_url=redis.url).log_text()
