@@ -27,18 +27,24 @@ def lead_to_win(table: Table, style: Style, legal: int, unseen: int) -> int:
         others = unseen & suit
         above = count(others >> top)
         merit = style.lead_length * count(cards) + style.lead_unseen * count(others)
+        merit += style.lead_rank * (card - 13 * index)
         if suit == SPADES:
             surplus = spades - count(others) / (table.seats - 1)
             merit += style.lead_spade + style.lead_spade_surplus * surplus
-        elif suit & rivals_ruff or (count(others) < 2 and unseen & SPADES):
+            merit += style.lead_spade_partner_bid * (table.bids[partner_of(table, seat)] - 3)
+        elif suit & rivals_ruff:
             merit += style.lead_into_ruff
         elif suit & partner_ruffs:
             merit += style.lead_for_ruff
+        elif count(others) < table.seats - 1 and unseen & SPADES:
+            merit += style.lead_played_out
         elif count(cards) == 1 and spades:
             merit += style.lead_singleton
         if above == 0:
             card = top
             merit += style.lead_spade_master if suit == SPADES else style.lead_master
+            merit += style.lead_master_unseen * min(count(others), 8)
+            merit += style.lead_sure_trick * (not unseen & SPADES)
         elif above == 1 and card != top:
             second = highest(cards & ~(1 << top))
             if count(others >> second) == 1:
@@ -70,29 +76,31 @@ def follow_to_win(table: Table, style: Style, legal: int, unseen: int) -> int:
     partner_has_it = table.winner == partner and table.bids[partner] > 0
     # A nil bidder's tricks are no use to the contract.
     trust = 99.0 if table.bids[table.turn] == 0 else style.trusted_below
-    if winners and not (partner_has_it and count(threats & beaters(table.best)) <= trust):
-        # Any threat is in the suit led or a spade, so the highest in card order is the strongest.
-        safe = winners & (-1 << highest(threats | 1))
-        if not winners & table.led:
-            return lowest(winners)
-        if safe:
-            return lowest(safe)
-        if threats & ~table.led:
-            return lowest(legal if partner_has_it else winners)
-        top = highest(winners)
-        last_hope = table.sides == 2 and not partner_to_play
-        if count(threats >> top) <= (style.rises_last_of_side if last_hope else style.rises_below):
-            return lowest(winners & (-1 << highest(threats & (1 << top) - 1 | 1)))
-        if not partner_has_it and count(threats >> lowest(winners)) > style.covers_above:
-            return lowest(winners)
-    if legal & table.led or not legal & ~SPADES:
-        return lowest(legal)
-    return _throw(style, legal, unseen)
+    if not winners or (partner_has_it and count(threats & beaters(table.best)) <= trust):
+        return cheapest(table, style, legal, unseen)
+    if not winners & table.led:
+        return lowest(winners)
+    # Any threat is in the suit led or a spade, so the highest in card order is the strongest.
+    safe = winners & (-1 << highest(threats | 1))
+    if safe:
+        return lowest(safe)
+    if threats & ~table.led:
+        return lowest(legal if partner_has_it else winners)
+    top = highest(winners)
+    one_to_come = table.played == table.seats - 2
+    if one_to_come and count(threats >> top) <= style.rises_below:
+        # The lowest card that does the top one's work.
+        return lowest(winners & (-1 << highest(threats & (1 << top) - 1 | 1)))
+    covers = style.covers_early if partner_to_play else style.covers_above
+    worth_trying = not partner_has_it and count(threats >> lowest(winners)) > covers
+    return lowest(winners if worth_trying else legal)
 
 
 @portable
-def _throw(style: Style, legal: int, unseen: int) -> int:
-    """The side card least likely to be missed."""
+def cheapest(table: Table, style: Style, legal: int, unseen: int) -> int:
+    """The card least likely to be missed."""
+    if legal & table.led or not legal & ~SPADES:
+        return lowest(legal)
     choice, most_merit = -1, -1e9
     for suit in range(3):
         cards = legal & CLUBS << 13 * suit

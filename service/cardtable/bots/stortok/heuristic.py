@@ -2,8 +2,12 @@
 
 from cardtable.bots.stortok.card_play import choose_move
 from cardtable.bots.stortok.reading import as_it_stands, as_move
+from cardtable.bots.stortok.style import stage, styles_for
 from cardtable.v1.view_pb2 import Move, View
 
 
 def choose(view: View, seed: int) -> Move:
-    return as_move(view, choose_move(as_it_stands(view)))
+    if not view.legal.cards:
+        return Move(pick_up=True)
+    table = as_it_stands(view)
+    return as_move(view, choose_move(table, styles_for(table)[stage(table)]))

@@ -1,0 +1,1 @@
+"""Tunes the heuristic bots by self-play in the compiled kernel."""
