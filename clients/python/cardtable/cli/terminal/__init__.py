@@ -1,0 +1,1 @@
+"""What `cardtable play` and `cardtable replay` are made of. Nothing here is public."""

@@ -1,0 +1,98 @@
+"""What a player can type besides a move."""
+
+from rich.table import Table
+from rich.text import Text
+
+from cardtable.bots.registry import house_bot
+from cardtable.cli.terminal.board import score_sheet
+from cardtable.cli.terminal.games import look_of
+from cardtable.cli.terminal.screens import Scrolling
+from cardtable.cli.terminal.seat import USUAL_BOT, Seat
+from cardtable.cli.terminal.text import card_text, safe
+from cardtable.cli.terminal.typed import NotUnderstood
+from cardtable.client import Client
+from cardtable.v1.view_pb2 import PLAYER_KIND_OPEN, Move, View
+
+_FOR_ALL = {
+    "qs, 10h": "Plays that card. The rank alone will do if only one card fits.",
+    "3": "Bids three tricks.",
+    "up": "Picks up the top card, in Stortok.",
+    "Enter": "Makes your move, if you have only one.",
+    "hint": "Suggests a move.",
+    "auto": "Plays for you until you press Enter.",
+    "rules": "Shows the rules of this table.",
+    "score": "Shows the score after each hand or deal.",
+    "invite": "Shows how friends can take an open seat.",
+    "resign": "Gives up, which ends the game for everyone.",
+    "quit": "Leaves. If friends can play on, a bot takes your seat.",
+}
+_FOR_THE_HOST = {
+    "start": "Gives every open seat to a bot.",
+    "bot SEAT": "Gives that seat to a bot.",
+    "reopen SEAT": "Opens that seat, so that a friend can join or come back.",
+}
+
+
+def advice(view: View) -> Move:
+    return house_bot(view.WhichOneof("game") or "", USUAL_BOT).choose(view, view.version)
+
+
+class Commands:
+    def __init__(self, client: Client, seat: Seat, screen: Scrolling) -> None:
+        self._client, self._seat, self._screen = client, seat, screen
+
+    def obey(self, line: str, view: View) -> View | None:
+        """Returns the game as the command left it, or None if the line is no command."""
+        seat, screen = self._seat, self._screen
+        match line.lower().split():
+            case ["help" | "?"]:
+                screen.show_page(self._help())
+            case ["rules"]:
+                screen.show_page(*(Text(f"- {rule}") for rule in look_of(view).rules(view)))
+            case ["score" | "scores"]:
+                scored = self._client.get_view(seat.game_id, seat.token, score_sheet=True)
+                screen.show_page(score_sheet(scored))
+            case ["invite"]:
+                screen.show_page(*map(safe, seat.invitation.instructions()))
+            case ["hint"] if view.your_turn:
+                screen.say(Text.assemble(("Hint: ", "yellow"), _as_typed(advice(view))))
+            case ["resign"]:
+                return self._client.resign(seat.game_id, seat.token).view
+            case ["start"]:
+                vacant = [each.seat for each in view.players if each.kind == PLAYER_KIND_OPEN]
+                if not vacant:
+                    raise NotUnderstood("No seat is open.")
+                return [self._replace(each, bot=seat.bot) for each in vacant][-1]
+            case ["bot" | "reopen" as verb, *number]:
+                others = [str(player.seat) for player in view.players if player.seat != view.seat]
+                if " ".join(number) not in others:
+                    raise NotUnderstood(f"Type {verb} and another seat: {', '.join(others)}.")
+                return self._replace(int(number[0]), bot=seat.bot if verb == "bot" else None)
+            case _:
+                return None
+        return view
+
+    def _replace(self, number: int, bot: str | None) -> View:
+        seat = self._seat
+        if not seat.host_token:
+            raise NotUnderstood("Only the host can do that.")
+        return self._client.replace_seat(
+            seat.game_id, seat.host_token, number, bot=bot, reopen=not bot
+        ).view
+
+    def _help(self) -> Table:
+        table = Table.grid(padding=(0, 2))
+        for word, meaning in (_FOR_ALL | (_FOR_THE_HOST if self._seat.host_token else {})).items():
+            table.add_row(Text(word, "bold"), meaning)
+        return table
+
+
+def _as_typed(move: Move) -> Text:
+    match move.WhichOneof("action"):
+        case "card":
+            return card_text(move.card)
+        case "tricks":
+            return Text(str(move.tricks))
+        case "blind":
+            return Text("yes" if move.blind else "no")
+    return Text("up")
