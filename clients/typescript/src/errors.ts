@@ -1,0 +1,82 @@
+import type { ErrorReasonJson } from "../generated/cardtable/v1/errors_pb.js";
+
+/**
+ * Why a call failed: one of the server's reasons, or one of two from the SDK.
+ * `UNREACHABLE` means that no answer came, and `BAD_RESPONSE` that it was not cardtable's.
+ */
+export type ErrorReason =
+  Exclude<ErrorReasonJson, "ERROR_REASON_UNSPECIFIED"> | "UNREACHABLE" | "BAD_RESPONSE";
+
+/** A failed call. `message` is written for people, and `reason` for programs. */
+export class CardtableError extends Error {
+  override readonly name = "CardtableError";
+  /** The facts that came with the reason. */
+  metadata: Record<string, string> = {};
+  /** How long the server asked its client to wait, if it did. */
+  retryAfterMs?: number;
+
+  constructor(
+    message: string,
+    readonly reason: ErrorReason,
+    /** The status's name, such as `FAILED_PRECONDITION`. */
+    readonly status: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+
+  /** Whether the same call, with the same request id, may yet succeed. */
+  get retryable(): boolean {
+    return this.status === "UNAVAILABLE" || this.retryAfterMs !== undefined;
+  }
+}
+
+interface ErrorBody {
+  status: string;
+  message: string;
+  details: { reason?: ErrorReason; metadata?: Record<string, string>; retryDelay?: string }[];
+}
+
+const GATEWAY_FAILURES = [502, 503, 504];
+
+/** The error in a response's body, which may have come from a proxy instead of the server. */
+export function errorFromBody(text: string, httpStatus: number): CardtableError {
+  try {
+    const body: ErrorBody = JSON.parse(text).error;
+    const info = body.details.find((detail) => detail.reason);
+    const delay = body.details.find((detail) => detail.retryDelay)?.retryDelay;
+    if (info?.reason) {
+      const error = new CardtableError(body.message, info.reason, body.status);
+      error.metadata = info.metadata ?? {};
+      if (delay) error.retryAfterMs = milliseconds(delay);
+      return error;
+    }
+  } catch {
+    // Not the server's shape, so the HTTP status is all there is to go by.
+  }
+  return GATEWAY_FAILURES.includes(httpStatus)
+    ? unreachable(new Error(`A gateway answered with HTTP ${httpStatus}.`))
+    : badResponse(httpStatus);
+}
+
+export function unreachable(cause: unknown): CardtableError {
+  return new CardtableError("The server did not answer.", "UNREACHABLE", "UNAVAILABLE", { cause });
+}
+
+export function badResponse(httpStatus: number): CardtableError {
+  const message = `The answer (HTTP ${httpStatus}) is not cardtable's. Check the server's URL.`;
+  return new CardtableError(message, "BAD_RESPONSE", "UNKNOWN");
+}
+
+export function parseJson<T>(text: string, httpStatus: number): T {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw badResponse(httpStatus);
+  }
+}
+
+/** Reads a protobuf duration, such as `1.5s`. */
+export function milliseconds(duration: string): number {
+  return Number.parseFloat(duration) * 1000 || 0;
+}

@@ -1,0 +1,25 @@
+/** Everything public is exported here. The other modules are internal. */
+
+export { Client } from "./client.js";
+export { CardtableError, type ErrorReason } from "./errors.js";
+export type { Game } from "./game.js";
+export type {
+  GameEvent,
+  GameInfo,
+  GameRecord,
+  JoinGameResponse,
+  ListRulesResponse,
+  ListUpdatesResponse,
+  Move,
+  MoveResponse,
+  NewGameRequest,
+  NewGameResponse,
+  Player,
+  ReplaceSeatResponse,
+  Result,
+  Update,
+  View,
+} from "./messages.js";
+export { newRequestId } from "./retry.js";
+export type { CallOptions, ClientOptions } from "./transport.js";
+export type { WatchOptions } from "./watch.js";

@@ -1,0 +1,83 @@
+/** The API's messages as plain JSON, derived from what protoc-gen-es makes of the protos. */
+
+import type * as catalog from "../generated/cardtable/v1/catalog_pb.js";
+import type * as event from "../generated/cardtable/v1/event_pb.js";
+import type * as service from "../generated/cardtable/v1/game_service_pb.js";
+import type * as record from "../generated/cardtable/v1/record_pb.js";
+import type * as view from "../generated/cardtable/v1/view_pb.js";
+
+/**
+ * A message as the server sends it. The generated JSON types make every field optional, but the
+ * server writes zero values out, so only the fields with explicit presence can be missing.
+ */
+type Sent<Message, Json> = {
+  [K in keyof Json as K extends Always<Message> ? K : never]-?: Value<Field<Message, K>, Json[K]>;
+} & {
+  [K in keyof Json as K extends Always<Message> ? never : K]?: Value<Field<Message, K>, Json[K]>;
+};
+
+type Always<Message> = {
+  [K in keyof Message]-?: undefined extends Message[K] ? never : K;
+}[keyof Message];
+
+/** A oneof's members are fields in JSON, but cases of one field in the generated message. */
+type Field<Message, K> = K extends keyof Message
+  ? NonNullable<Message[K]>
+  : Extract<Message[keyof Message], { case: K; value: unknown }>["value"];
+
+type Value<Message, Json> = Json extends undefined
+  ? never
+  : Json extends (infer Item)[]
+    ? Value<Message extends (infer Inner)[] ? Inner : never, Item>[]
+    : [Message, Json] extends [{ $typeName: string }, object]
+      ? Sent<Message, Json>
+      : Json;
+
+/** A request to one game, whose id the `Game` supplies. */
+type ToGame<Json> = Omit<Json, "gameId">;
+
+export interface View extends Sent<view.View, view.ViewJson> {}
+export interface Player extends Sent<view.Player, view.PlayerJson> {}
+export interface Result extends Sent<view.Result, view.ResultJson> {}
+export interface GameEvent extends Sent<event.Event, event.EventJson> {}
+export interface GameInfo extends Sent<catalog.GameInfo, catalog.GameInfoJson> {}
+export interface GameRecord extends Sent<record.Record, record.RecordJson> {}
+
+export interface Update extends Sent<event.Update, event.UpdateJson> {
+  /**
+   * Set by `watch` when the server no longer knows the last version seen, as after a failover
+   * that lost writes. Forget what was built from earlier events, and draw `view`.
+   */
+  restarted?: boolean;
+}
+
+export type Move = view.MoveJson;
+export type NewGameRequest = service.NewGameRequestJson;
+export type BidRequest = ToGame<service.BidRequestJson>;
+export type PlayRequest = ToGame<service.PlayRequestJson>;
+export type GetViewRequest = ToGame<service.GetViewRequestJson>;
+export type JoinGameRequest = ToGame<service.JoinGameRequestJson>;
+export type ReplaceSeatRequest = ToGame<service.ReplaceSeatRequestJson>;
+export type ResignRequest = ToGame<service.ResignRequestJson>;
+export type WatchRequest = ToGame<service.WatchRequestJson>;
+export type ListUpdatesRequest = ToGame<service.ListUpdatesRequestJson>;
+
+export interface NewGameResponse
+  extends Sent<service.NewGameResponse, service.NewGameResponseJson> {
+  view: View;
+}
+export interface MoveResponse extends Sent<service.PlayResponse, service.PlayResponseJson> {
+  view: View;
+}
+export interface JoinGameResponse
+  extends Sent<service.JoinGameResponse, service.JoinGameResponseJson> {
+  view: View;
+}
+export interface ReplaceSeatResponse
+  extends Sent<service.ReplaceSeatResponse, service.ReplaceSeatResponseJson> {
+  view: View;
+}
+export interface ListUpdatesResponse
+  extends Sent<service.ListUpdatesResponse, service.ListUpdatesResponseJson> {}
+export interface ListRulesResponse
+  extends Sent<service.ListRulesResponse, service.ListRulesResponseJson> {}
