@@ -1,0 +1,62 @@
+import type { GameEvent, Update, View } from "@cardtable/client";
+import { gameOf } from "../games";
+import { apply } from "./apply";
+import { narrate } from "./narrate";
+
+/** One picture of the table. */
+export interface Frame {
+  view: View;
+  /** What has just happened. */
+  event?: GameEvent;
+  /** The event in words. */
+  said?: string;
+  /** The least time that it stays on screen, at normal pace. */
+  holdMs: number;
+  /** Whether the game's result comes next. */
+  isFinal?: boolean;
+  /** The deadline by this device's clock. */
+  dueAt?: number;
+}
+
+const THINKING_MS = 450;
+
+export const endsRound = (event?: GameEvent) =>
+  Boolean(event?.spades?.handScored ?? event?.stortok?.dealEnded);
+
+const isMove = ({ cardPlayed, pickedUp, spades }: GameEvent) =>
+  Boolean(cardPlayed ?? pickedUp ?? spades?.bid ?? spades?.blindDeclined);
+
+function holdOf(event: GameEvent, isFinal: boolean): number {
+  if (endsRound(event)) return isFinal ? 900 : 9000;
+  if (event.trickEnded) return event.trickEnded.cards.length ? 1400 : 200;
+  if (event.cardPlayed) return 280;
+  if (isMove(event) || event.dealt || event.stortok?.trumpsTurned) return 650;
+  return 0;
+}
+
+/** A view as the server sent it, which alone may offer moves. */
+export function settled(view: View): Frame {
+  const timeLeft = Date.parse(view.deadline ?? "") - Date.parse(view.serverTime ?? "");
+  return {
+    view,
+    holdMs: view.turn === undefined || view.yourTurn ? 0 : THINKING_MS,
+    dueAt: view.deadline ? Date.now() + timeLeft : undefined,
+  };
+}
+
+/** The frames that lead from a view through one more version. */
+export function framesOf(before: View, update: Update): Frame[] {
+  const frames: Frame[] = [];
+  const isFinal = update.events.some((event) => event.gameOver);
+  let view = before;
+  for (const event of update.events) {
+    if (isMove(event) && view.turn !== event.seat) {
+      frames.push({ view: { ...view, turn: event.seat }, holdMs: THINKING_MS });
+    }
+    view = apply(view, event);
+    const said = narrate(view, event);
+    frames.push({ view, event, said, isFinal, holdMs: holdOf(event, isFinal) });
+  }
+  if (update.view) frames.push(settled(gameOf(view).withSheetOf(update.view, view)));
+  return frames;
+}

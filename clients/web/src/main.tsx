@@ -1,0 +1,32 @@
+import { render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { parseRoute } from "./routes";
+import { Home } from "./screens/home";
+import { Join } from "./screens/join";
+import { Live } from "./screens/live";
+import { Problem } from "./screens/problem";
+import { Replay } from "./screens/replay";
+import { findTable } from "./storage";
+
+function Screen({ hash }: { hash: string }) {
+  const route = parseRoute(hash);
+  if (!route) return <Problem title="That link leads nowhere">Part of it may be missing.</Problem>;
+  if (route.screen === "home") return <Home />;
+  if (route.screen === "join") return <Join gameId={route.gameId} inviteCode={route.inviteCode} />;
+  // Without the seat's token, as when someone passes their address bar on, this is a spectator.
+  const table = findTable(route.gameId, route.seat);
+  return route.screen === "replay" ? <Replay table={table} /> : <Live table={table} />;
+}
+
+function App() {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setHash(location.hash);
+    addEventListener("hashchange", follow);
+    follow();
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return <Screen key={hash} hash={hash} />;
+}
+
+render(<App />, document.body.appendChild(document.createElement("div")));

@@ -1,0 +1,54 @@
+import type { ComponentChildren } from "preact";
+import { links } from "../routes";
+import { explain, reasonOf } from "../server";
+import { giveUpSeat, type SavedTable } from "../storage";
+import { Page } from "../widgets/page";
+
+interface Props {
+  title: string;
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Problem({ title, action, children }: Props) {
+  return (
+    <Page title={title}>
+      <p role="alert">{children}</p>
+      <div class="actions">
+        {action}
+        <a class="button" href={links.home}>
+          New game
+        </a>
+      </div>
+    </Page>
+  );
+}
+
+/** Why a table could not be shown, with the best way on. */
+export function Failure({ error, table }: { error: unknown; table?: SavedTable }) {
+  const reason = reasonOf(error);
+  if (reason === "GAME_NOT_FOUND") return <Problem title="No such game">{explain(error)}</Problem>;
+  if (reason === "INVALID_TOKEN" && table) {
+    const link = links.live({ gameId: table.gameId });
+    const watch = (
+      <a class="button primary" href={link} onClick={() => giveUpSeat(table)}>
+        Watch the game
+      </a>
+    );
+    return (
+      <Problem title="You have left the table" action={watch}>
+        {explain(error)}
+      </Problem>
+    );
+  }
+  const retry = (
+    <button type="button" class="primary" onClick={() => location.reload()}>
+      Try again
+    </button>
+  );
+  return (
+    <Problem title="The table is out of reach" action={retry}>
+      {explain(error)}
+    </Problem>
+  );
+}

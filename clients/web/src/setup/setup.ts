@@ -1,0 +1,69 @@
+import type { GameInfo, NewGameRequest } from "@cardtable/client";
+
+export const USUAL_BOT = "heuristic";
+/** Who may sit in a seat, beside the house bots. The brackets keep them from any bot's name. */
+export const YOU = "(you)";
+export const FRIEND = "(friend)";
+
+const BOT_NAMES = ["Otter", "Fox", "Heron", "Lynx", "Badger"];
+const USUAL_SEATS = 4;
+
+export type Rules = Record<string, string | number | boolean | undefined>;
+
+/** The choices in the set-up form. */
+export interface Setup {
+  game: string;
+  preset: string;
+  /** Only what differs from the preset. */
+  rules: Rules;
+  seats: string[];
+  /** 0 for no clock. */
+  turnSeconds: number;
+  forfeit: boolean;
+}
+
+export const botSeat = (bot: string, seat: number) => ({ bot, name: BOT_NAMES[seat] });
+
+/** Fits wishes, perhaps left from another game or another server, to what this one offers. */
+export function fit(games: GameInfo[], wishes: Partial<Setup> = {}) {
+  const game = games.find(({ name }) => name === wishes.game) ?? games[0];
+  const preset = game?.presets.find(({ name }) => name === wishes.preset) ?? game?.presets[0];
+  if (!game || !preset) throw new Error("The server offers no game that this page can draw.");
+  const wanted = wishes.seats ?? [];
+  const count =
+    [wanted.length, USUAL_SEATS].find((size) => preset.seatCounts.includes(size)) ??
+    Math.max(...preset.seatCounts);
+  const seats = Array.from({ length: count }, (_, seat) => {
+    const wish = wanted[seat] ?? "";
+    const isOffered = wish === FRIEND || game.bots.some(({ name }) => name === wish);
+    if (isOffered) return wish;
+    return seat === 0 ? YOU : USUAL_BOT;
+  });
+  const isSameGame = game.name === wishes.game && preset.name === wishes.preset;
+  const setup: Setup = {
+    game: game.name,
+    preset: preset.name,
+    rules: (isSameGame && wishes.rules) || {},
+    seats,
+    turnSeconds: wishes.turnSeconds ?? 0,
+    forfeit: wishes.forfeit ?? false,
+  };
+  return { game, preset, setup };
+}
+
+export function toRequest(setup: Setup, name: string): NewGameRequest {
+  const { game, preset, rules, seats, turnSeconds, forfeit } = setup;
+  const onTimeout = forfeit ? "TIMEOUT_ACTION_FORFEIT" : "TIMEOUT_ACTION_AUTO_PLAY";
+  const hasPeople = seats.includes(YOU) || seats.includes(FRIEND);
+  return {
+    [game]: { preset, ...rules },
+    seats: seats.map((sitter, seat) => {
+      if (sitter === YOU) return { name };
+      return sitter === FRIEND ? { open: true } : botSeat(sitter, seat);
+    }),
+    clock: turnSeconds ? { turn: `${turnSeconds}s`, onTimeout } : undefined,
+    // Each page paces bots for itself, but that would eat into a clock, and bots on their own
+    // would finish before anyone looked.
+    botDelay: turnSeconds || !hasPeople ? "1s" : undefined,
+  };
+}

@@ -1,0 +1,86 @@
+/** What the browser remembers. Each table has its own key, so tabs never overwrite each other. */
+
+const FORMAT = 1;
+const TABLE = "cardtable.table.";
+const KEPT_TABLES = 50;
+
+/** The keys that this browser holds to one game. A spectator has only the id. */
+export interface SavedTable {
+  gameId: string;
+  seat?: number;
+  token?: string;
+  hostToken?: string;
+  inviteCode?: string;
+  savedAt?: number;
+}
+
+// Browsers may refuse storage. A game then lasts as long as its page.
+const unsaved = new Map<string, string>();
+
+function entries(): Map<string, string> {
+  try {
+    return new Map([...Object.entries<string>(localStorage), ...unsaved]);
+  } catch {
+    return unsaved;
+  }
+}
+
+function parse<T>(text = "{}"): T | undefined {
+  try {
+    const { format, ...value } = JSON.parse(text);
+    return format === FORMAT ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const load = <T>(key: string) => parse<T>(entries().get(key));
+
+export function save(key: string, value: object): void {
+  const text = JSON.stringify({ format: FORMAT, ...value });
+  try {
+    localStorage.setItem(key, text);
+  } catch {
+    unsaved.set(key, text);
+  }
+}
+
+const keyOf = ({ gameId, seat }: SavedTable) => `${TABLE}${gameId}.${seat ?? "host"}`;
+
+/** Newest first. */
+export function savedTables(): SavedTable[] {
+  return [...entries()]
+    .flatMap(([key, text]) => (key.startsWith(TABLE) ? (parse<SavedTable>(text) ?? []) : []))
+    .sort((a, b) => (b.savedAt ?? 0) - (a.savedAt ?? 0));
+}
+
+export function saveTable(table: SavedTable): void {
+  save(keyOf(table), { ...table, savedAt: Date.now() });
+  savedTables().slice(KEPT_TABLES).forEach(forgetTable);
+}
+
+export function forgetTable(table: SavedTable): void {
+  if (!unsaved.delete(keyOf(table)) && entries().has(keyOf(table))) {
+    localStorage.removeItem(keyOf(table));
+  }
+}
+
+/** The seat's token if this browser has it, and the host's keys from whichever seat has those. */
+export function findTable(gameId: string, seat?: number): SavedTable {
+  const known = savedTables().filter((table) => table.gameId === gameId);
+  const own = known.find((table) => table.token && table.seat === seat);
+  return {
+    gameId,
+    seat: own?.seat,
+    token: own?.token,
+    hostToken: known.find((table) => table.hostToken)?.hostToken,
+    inviteCode: known.find((table) => table.inviteCode)?.inviteCode,
+  };
+}
+
+/** Drops a seat's token, but not the host's keys that were saved with it. */
+export function giveUpSeat({ gameId, seat }: SavedTable): void {
+  const { hostToken, inviteCode } = findTable(gameId);
+  forgetTable({ gameId, seat });
+  if (hostToken) saveTable({ gameId, hostToken, inviteCode });
+}

@@ -1,0 +1,86 @@
+import type { Player } from "@cardtable/client";
+import { useEffect, useState } from "preact/hooks";
+import { gameOf } from "../games";
+import type { Frame } from "../live/frames";
+import { nameOf } from "../words";
+import { placeOf } from "./places";
+
+const MOST_BACKS = 13;
+const HURRY_SECONDS = 5;
+
+export function Seat({ frame, player }: { frame: Frame; player: Player }) {
+  const { view, event, dueAt } = frame;
+  const { seat, kind, cardCount } = player;
+  const game = gameOf(view);
+  const name = nameOf(view, seat);
+  const hasBegun = view.status !== "GAME_STATUS_WAITING";
+  const isToMove = view.turn === seat;
+  const call = event?.seat === seat && game.callOf(event);
+  const backs = seat === view.seat ? 0 : Math.min(cardCount, MOST_BACKS);
+  return (
+    <li
+      class={`seat ${placeOf(view, seat)}`}
+      data-seat={seat}
+      data-kind={kind}
+      aria-current={isToMove}
+    >
+      <div class="portrait">
+        {Array.from({ length: backs }, (_, index) => (
+          <span key={index} class="back" style={{ "--along": index - (backs - 1) / 2 }} />
+        ))}
+        <span class="avatar" aria-hidden="true">
+          {kind === "PLAYER_KIND_BOT" && <Robot />}
+          {kind === "PLAYER_KIND_PLAYER" && [...name][0]?.toUpperCase()}
+        </span>
+        {hasBegun && view.dealer === seat && (
+          <span class="dealer" role="img" aria-label="Dealer" title="Dealer">
+            D
+          </span>
+        )}
+        {isToMove && dueAt && <Countdown dueAt={dueAt} />}
+        {call && (
+          <span class="call" aria-hidden="true">
+            {call}
+          </span>
+        )}
+      </div>
+      <div class="plate">
+        <bdi class="name" title={player.bot ? `${name} (${player.bot} bot)` : name}>
+          {kind === "PLAYER_KIND_OPEN" ? "Open" : name}
+        </bdi>
+        {hasBegun && (
+          <p class="facts">
+            <game.SeatFacts view={view} seat={seat} />
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}
+
+function Robot() {
+  return (
+    <svg viewBox="0 0 24 24" fill="currentColor" fill-rule="evenodd" aria-hidden="true">
+      <path d="M11 3h2v4h4a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3v-7a3 3 0 0 1 3-3h4zM1 11h2v5H1zm20 0h2v5h-2zM8 10.5v3h2.5v-3zm5.5 0v3H16v-3zM9 16v1.3h6V16z" />
+    </svg>
+  );
+}
+
+function Countdown({ dueAt }: { dueAt: number }) {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick((tick) => tick + 1), 250);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.ceil((dueAt - Date.now()) / 1000));
+  return (
+    <span class={seconds <= HURRY_SECONDS ? "clock hurry" : "clock"} role="timer">
+      {timeLeft(seconds)}
+    </span>
+  );
+}
+
+function timeLeft(seconds: number): string {
+  if (seconds >= 3600) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}

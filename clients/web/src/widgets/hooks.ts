@@ -1,0 +1,54 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { explain } from "../server";
+
+/** Loads something once, when the component appears. */
+export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>) {
+  const [state, setState] = useState<{ value?: T; failure?: unknown }>({});
+  useEffect(() => {
+    const leaving = new AbortController();
+    load(leaving.signal).then(
+      (value) => setState({ value }),
+      (failure) => setState({ failure }),
+    );
+    return () => leaving.abort();
+  }, []);
+  return state;
+}
+
+/** Runs one call at a time, and keeps the reason if it fails. */
+export function useAction() {
+  const running = useRef(false);
+  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  async function run(action: () => Promise<unknown>): Promise<void> {
+    if (running.current) return;
+    running.current = true;
+    setState({ busy: true });
+    try {
+      await action();
+      setState({});
+    } catch (error) {
+      setState({ error: explain(error) });
+    } finally {
+      running.current = false;
+    }
+  }
+  return { ...state, run };
+}
+
+export function useMedia(query: string): boolean {
+  const [matches, setMatches] = useState(() => matchMedia(query).matches);
+  useEffect(() => {
+    const media = matchMedia(query);
+    media.onchange = () => setMatches(media.matches);
+    return () => {
+      media.onchange = null;
+    };
+  }, [query]);
+  return matches;
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · cardtable`;
+  }, [title]);
+}

@@ -1,0 +1,30 @@
+import { useRef, useState } from "preact/hooks";
+import { absolute } from "../routes";
+
+export function ShareLink({ label, link }: { label: string; link: string }) {
+  const input = useRef<HTMLInputElement>(null);
+  const [copied, setCopied] = useState(false);
+
+  async function copy() {
+    input.current?.select();
+    try {
+      await navigator.clipboard.writeText(absolute(link));
+      setCopied(true);
+    } catch {
+      // Pages served over plain HTTP have no clipboard API.
+      setCopied(document.execCommand("copy"));
+    }
+  }
+
+  return (
+    <div class="share">
+      <label class="field">
+        {label}
+        <input ref={input} readOnly value={absolute(link)} />
+      </label>
+      <button type="button" aria-live="polite" onClick={copy}>
+        {copied ? "Copied" : "Copy"}
+      </button>
+    </div>
+  );
+}

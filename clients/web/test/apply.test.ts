@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Client, type Move, type NewGameRequest, type View } from "@cardtable/client";
+import { apply } from "../src/live/apply";
+
+const url = process.env.CARDTABLE_URL;
+assert(url, "Set CARDTABLE_URL to a running server's HTTP address.");
+const client = new Client(url);
+
+/** All that the table draws from a frame between two views. */
+function drawn({ status, hand, players, result, spades, stortok }: View) {
+  return {
+    status,
+    players,
+    result,
+    hand: hand.toSorted(),
+    spades: spades && {
+      ...spades,
+      phase: undefined,
+      tricks: undefined,
+      trick: spades.trick?.cards.length ? spades.trick : undefined,
+    },
+    stortok: stortok && {
+      ...stortok,
+      leading: undefined,
+      playedToTrick: undefined,
+      stallCount: undefined,
+      setAside: stortok.setAside.toSorted(),
+      knownCards: stortok.knownCards.map(({ cards }) => cards.toSorted()),
+    },
+  };
+}
+
+const asJson = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+function movesOf({ legal }: View): Move[] {
+  return [
+    ...(legal?.blindOffered ? [{ blind: true }, { blind: false }] : []),
+    ...(legal?.bids ?? []).map((tricks) => ({ tricks })),
+    ...(legal?.cards ?? []).map((card) => ({ card })),
+    ...(legal?.pickUp ? [{ pickUp: true }] : []),
+  ];
+}
+
+const GAMES: [NewGameRequest, number][] = [
+  [{ spades: { maxHands: 3 } }, 3],
+  [{ spades: { preset: "partnership", maxHands: 3 } }, 4],
+  [{ stortok: { deals: 2 } }, 5],
+  [{ stortok: { preset: "traditional" } }, 3],
+  [{ stortok: { openPile: true } }, 2],
+];
+
+for (const [request, size] of GAMES) {
+  test(`events lead from each view to the next in ${JSON.stringify(request)}`, async () => {
+    const seats = [{}, ...Array(size - 1).fill({ bot: "random" })];
+    const created = await client.newGame({ ...request, seats, seed: "frames" });
+    const game = client.game(created.gameId, created.seats[0]?.token);
+    let view = await game.view();
+    let random = size;
+    while (view.yourTurn) {
+      random = (random * 48271) % 2147483647;
+      const moves = movesOf(view);
+      const { events } = await game.move(moves[random % moves.length] ?? {});
+      const expected = await game.view({ scoreSheet: true });
+      assert.deepEqual(asJson(drawn(events.reduce(apply, view))), asJson(drawn(expected)));
+      view = expected;
+    }
+
+    // A replay starts from the final view, which the first event must wipe clean.
+    let replayed = view;
+    for await (const { events } of game.watch({ fromStart: true })) {
+      replayed = events.reduce(apply, replayed);
+    }
+    assert.equal(view.status, "GAME_STATUS_OVER");
+    assert.deepEqual(asJson(drawn(replayed)), asJson(drawn(view)));
+  });
+}

@@ -1,0 +1,65 @@
+"""Games set up and inspected behind the browser's back."""
+
+import httpx
+
+BOT_NAMES = ["Fox", "Heron", "Lynx", "Badger"]
+_http = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
+
+
+def against_bots(count):
+    return [{"name": "Robin"}, *({"bot": "heuristic", "name": name} for name in BOT_NAMES[:count])]
+
+
+def first_legal(view):
+    legal = view["legal"]
+    if legal["blindOffered"]:
+        return {"blind": False}
+    if legal["bids"]:
+        return {"tricks": 3}
+    return {"card": legal["cards"][0]} if legal["cards"] else {"pickUp": True}
+
+
+def overbid(view):
+    return {"tricks": 13} if view["legal"]["bids"] else first_legal(view)
+
+
+class Game:
+    def __init__(self, server, game_id):
+        self.id = game_id
+        self._url = f"{server.http_url}/v1/games/{game_id}"
+
+    @classmethod
+    def create(cls, server, **request):
+        response = _http.post(f"{server.http_url}/v1/games", json={"seed": "web", **request})
+        created = response.raise_for_status().json()
+        game = cls(server, created["gameId"])
+        game.tokens = [seat["token"] for seat in created["seats"]]
+        game.host_token, game.invite_code = created["hostToken"], created["inviteCode"]
+        return game
+
+    @classmethod
+    def shown_to(cls, visitor, server):
+        visitor.page.locator(".room").wait_for()
+        return cls(server, visitor.page.url.split("#/")[1].split("/")[1])
+
+    def call(self, method, action, token=None, **options):
+        headers = {"authorization": f"Bearer {token}"} if token else {}
+        response = _http.request(method, self._url + action, headers=headers, **options)
+        assert response.is_success, response.text
+        return response.json()
+
+    def view(self, seat=None):
+        return self.call("GET", "/view", None if seat is None else self.tokens[seat])["view"]
+
+    def move(self, seat, move):
+        action = "/bid" if move.keys() & {"tricks", "blind"} else "/play"
+        self.call("POST", action, self.tokens[seat], json=move)
+
+    def play_until(self, condition, choose=first_legal):
+        """Moves for every seat that is not a bot's, until the mover's view meets the condition."""
+        while not condition(view := self.view(self.view().get("turn", 0))):
+            self.move(view["seat"], choose(view))
+        return self
+
+    def finish(self):
+        return self.play_until(lambda view: "result" in view)

@@ -1,0 +1,122 @@
+"""A walk through every screen. `python -m tests.web.screens FOLDER` takes their pictures."""
+
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.redis_process import find_program
+from tests.support.server_process import ServerProcess
+from tests.web.games import BOT_NAMES, Game, against_bots, overbid
+from tests.web.visitor import DESKTOP, Visitor
+
+# A phone's sizes are what it leaves for the page between its browser's bars.
+SIZES = {"phone": (375, 660), "sideways": (740, 340), "desktop": DESKTOP}
+
+
+def walk(visitor, server):
+    """Yields each screen's name while the visitor is looking at it."""
+    for part in (_setting_up, _spades, _stortok):
+        yield from part(visitor, server)
+
+
+def _setting_up(visitor, server):
+    page = visitor.open().page
+    page.get_by_text("House rules").click()
+    yield "home"
+    seats = [{"name": "Robin"}, {"open": True}, {"bot": "random", "name": "Heron"}, {"open": True}]
+    game = Game.create(server, spades={}, seats=seats)
+    visitor.sit(game)
+    yield "lobby"
+    visitor.open(f"join/{game.id}/{game.invite_code}").button("Take a seat").wait_for()
+    yield "join"
+    visitor.open("watch/gone").alert.wait_for()
+    yield "no-such-game"
+
+
+def _spades(visitor, server):
+    page = visitor.page
+    rules = {"preset": "partnership", "maxHands": 3}
+    game = Game.create(server, spades=rules, seats=against_bots(3), clock={"turn": "120s"})
+    visitor.sit(game).page.get_by_role("radio", name="4", exact=True).check()
+    yield "spades-bidding"
+
+    def must_follow(view):
+        is_bound = view["legal"]["cards"] != view["hand"]
+        return view["spades"]["handNumber"] == 3 and len(_trick(view)) >= 2 and is_bound
+
+    visitor.open().sit(game.play_until(must_follow))
+    yield "spades-trick"
+    page.locator(".illegal").first.dispatch_event("click")
+    visitor.alert.wait_for()
+    yield "spades-refusal"
+    for name in ("Menu", "Scores"):
+        if visitor.button(name).count():
+            visitor.press(name)
+            for summary in page.locator("dialog summary").all():
+                summary.click()
+            yield f"spades-{name.lower()}"
+            visitor.press("Close")
+    game.finish()
+    visitor.result.wait_for()
+    yield "spades-result"
+    visitor.follow("Replay")
+    page.get_by_role("slider").press("End")
+    visitor.press("Step back")
+    yield "spades-replay-scoring"
+
+    game = Game.create(server, spades={}, seats=against_bots(2))
+    visitor.sit(game)
+    yield "spades-three-seats"
+    game.play_until(lambda view: view["legal"]["blindOffered"], overbid)
+    visitor.catch_up(game)
+    yield "spades-blind"
+
+
+def _trick(view):
+    return view["spades"].get("trick", {}).get("cards", [])
+
+
+def _stortok(visitor, server):
+    names = ["Robin", *BOT_NAMES[:3], "A player with a name that goes on and on and on"]
+    game = Game.create(server, stortok={"deals": 2}, seats=[{"name": name} for name in names])
+
+    def hoard(view):
+        return {"pickUp": True} if view["seat"] == 0 and view["legal"]["pickUp"] else _lowest(view)
+
+    game.play_until(lambda view: len(view["hand"]) >= 20 and view["stortok"]["trick"], hoard)
+    visitor.sit(game)
+    yield "stortok-twenty-cards"
+    if visitor.button("Scores").count():
+        visitor.press("Scores")
+        yield "stortok-scores"
+
+    game = Game.create(server, stortok={"openPile": True}, seats=against_bots(1))
+    game.play_until(lambda view: len(view["stortok"]["trick"]) > 6)
+    visitor.open(f"watch/{game.id}").catch_up(game)
+    yield "stortok-spectator"
+    visitor.sit(game.finish())
+    yield "stortok-result"
+    visitor.open().page.get_by_text("Your tables").wait_for()
+    visitor.choose("Stortok")
+    yield "home-again"
+
+
+def _lowest(view):
+    cards = view["legal"]["cards"]
+    if not cards:
+        return {"pickUp": True}
+    return {"card": min(cards, key=lambda card: "6789TJQKA".index(card[0]))}
+
+
+def take_pictures(folder):
+    with ServerProcess() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_program("chromium"))
+        for device, size in SIZES.items():
+            visitor = Visitor(browser, server.http_url, size=size)
+            for name in walk(visitor, server):
+                visitor.page.screenshot(path=folder / f"{device}-{name}.png", full_page=True)
+
+
+if __name__ == "__main__":
+    take_pictures(Path(sys.argv[1]))

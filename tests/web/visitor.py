@@ -1,0 +1,116 @@
+"""A person at the web table."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.support.ports import wait_until
+
+DESKTOP = (1280, 800)
+
+
+class Visitor:
+    def __init__(self, browser, url, *, size=DESKTOP, pace="Instant", stored=None):
+        self.url = url
+        stored = {"cardtable.preferences": {"format": 1, "pace": pace}, **(stored or {})}
+        items = [{"name": name, "value": json.dumps(value)} for name, value in stored.items()]
+        context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]},
+            storage_state={"origins": [{"origin": url, "localStorage": items}]},
+            reduced_motion="reduce",
+        )
+        context.set_default_timeout(60_000)
+        self.page = context.new_page()
+        self.problems = []
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", self._note_blocked)
+        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.result = self.page.locator("[aria-label=Result]")
+        self.alert = self.page.get_by_role("alert")
+
+    def _note_blocked(self, message):
+        if "Content Security Policy" in message.text:
+            self.problems.append(message.text)
+
+    def open(self, route=""):
+        self.page.goto(f"{self.url}/#/{route}")
+        return self
+
+    def sit(self, game, seat=0):
+        """Opens a game made through the API, as if this browser had created it."""
+        table = {"format": 1, "gameId": game.id, "seat": seat, "token": game.tokens[seat]}
+        table |= {"hostToken": game.host_token, "inviteCode": game.invite_code}
+        if not self.page.url.startswith(self.url):
+            self.page.goto(f"{self.url}/icon.svg")
+        self.page.evaluate(
+            "([key, value]) => localStorage.setItem(key, value)",
+            [f"cardtable.table.{game.id}.{seat}", json.dumps(table)],
+        )
+        return self.open(f"play/{game.id}/{seat}").catch_up(game)
+
+    def catch_up(self, game):
+        """Waits until the page shows the server's newest version."""
+        expect(self.page.locator(".room")).to_have_attribute(
+            "data-version", str(game.view()["version"])
+        )
+        return self
+
+    def resize(self, size):
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.evaluate(
+            "async () => { for (let n = 0; n < 2; n++) await new Promise(requestAnimationFrame) }"
+        )
+
+    def let_time_pass_until(self, selector):
+        """Winds the page's paused clock on in small steps."""
+
+        def step():
+            self.page.clock.run_for(100)
+            return self.page.locator(selector).count()
+
+        wait_until(step, selector)
+
+    def seed_next_game(self):
+        """Makes a game that is set up in the browser the same in every run."""
+
+        def add_seed(route):
+            route.continue_(post_data=route.request.post_data_json | {"seed": "web"})
+
+        self.page.route("**/v1/games", add_seed, times=1)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def choose(self, name):
+        self.page.get_by_role("radio", name=name).first.check()
+
+    def cards(self, where=".hand"):
+        faces = self.page.locator(f"{where} [data-face]")
+        return faces.evaluate_all("faces => faces.map(face => face.dataset.face)")
+
+    def click_card(self, card, **options):
+        """Clicks a card's corner, which its neighbours leave free."""
+        self.page.locator(f"[data-card='{card}']").click(
+            position={"x": 12, "y": 25}, force=True, **options
+        )
+
+    def move_by_keyboard(self):
+        """Makes the move that has the focus. Returns False instead if the game is over."""
+        room = self.page.locator(".room:has(.yours, [aria-label=Result])")
+        version, is_over, is_bidding = room.evaluate(
+            """room => [room.dataset.version,
+                ...[".outcome", ".bidding"].map(part => !!room.querySelector(part))]"""
+        )
+        if is_over:
+            return False
+        if is_bidding:
+            self.page.keyboard.press("ArrowRight")
+        self.page.keyboard.press("Enter")
+        self.page.locator(f".room:not([data-version='{version}'])").wait_for()
+        return True
