@@ -29,7 +29,7 @@ class SeatOutcome(Stored):
     # What the game's figures are made from.
     counts: dict[str, int] = {}  # noqa: RUF012
     forfeit: Fault | None = None
-    # Crashes that another table's `result` may have caused, and so cost this one nothing.
+    # Faults that another table's `result` may have caused, and so cost this one nothing.
     excused: tuple[Fault, ...] = ()
 
 

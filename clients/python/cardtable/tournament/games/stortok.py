@@ -10,7 +10,7 @@ from cardtable.v1.view_pb2 import Move, View
 FIGURES = (
     Figure("dealsLost", "Deals lost", "dealsLost", "deals", is_rate=True),
     Figure("pickUpsPerDeal", "Pick-ups a deal", "pickUps", "deals"),
-    Figure("pickUpsByChoice", "Picked up when able to beat", "declined", "choices", is_rate=True),
+    Figure("pickUpsByChoice", "Chose to pick up", "declined", "choices", is_rate=True),
 )
 LEAD, CHOOSE, PICK_UP = SITUATIONS = (
     "lead a trick",

@@ -1,5 +1,7 @@
 """The standings in a terminal."""
 
+import io
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -11,6 +13,9 @@ from cardtable.tournament.stats.standings import Standings
 def plain_console(*, stderr: bool = False) -> Console:
     """A console that takes nothing in a name or a bot's output for markup."""
     console = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    if isinstance(console.file, io.TextIOWrapper):
+        # A name that the locale cannot show must not end the run.
+        console.file.reconfigure(errors="backslashreplace")
     if not console.is_terminal:
         console.width = 200
     return console
@@ -27,7 +32,8 @@ def bot_table(*headings: str) -> Table:
 def print_standings(console: Console, standings: Standings) -> None:
     heading = ", ".join([wording.title(standings), *wording.changed_rules(standings)])
     console.print(f"{heading}: {wording.size(standings)}", style="bold")
-    table = bot_table("Score", "95% interval", "Elo", "95% interval", "Wins", "Losses")
+    wins = ["Wins"] if wording.has_winners(standings) else []
+    table = bot_table("Score", "95% interval", "Elo", "95% interval", *wins, "Losses")
     for bot in standings.bots:
         table.add_row(
             bot.name,
@@ -35,7 +41,7 @@ def print_standings(console: Console, standings: Standings) -> None:
             wording.share_range(bot.score_interval),
             wording.elo(bot.elo),
             wording.elo_range(bot.elo_interval),
-            wording.percent(bot.win_rate),
+            *([wording.percent(bot.win_rate)] if wins else []),
             wording.percent(bot.loss_rate),
         )
     console.print(table, soft_wrap=False)

@@ -88,6 +88,11 @@ def size(standings: Standings) -> str:
     return ", ".join(counted(number, noun) for noun, number in totals.items())
 
 
+def has_winners(standings: Standings) -> bool:
+    """One deal of Stortok has none, and a column of zeros would look like a result."""
+    return any(bot.win_rate for bot in standings.bots)
+
+
 def verdict(standings: Standings) -> str:
     """The answer, in a sentence or two."""
     if standings.sprt:
@@ -95,11 +100,12 @@ def verdict(standings: Standings) -> str:
     if not standings.pairs:
         return "No set has been finished."
     pair = standings.pairs[0]
-    lead = "" if pair.elo_difference is None else f", or {elo(pair.elo_difference)} Elo"
+    lead = elo_range(pair.elo_difference_interval)
+    if pair.elo_difference is not None:
+        lead = f"{elo(pair.elo_difference)} ({lead})"
     return (
         f"{pair_verdict(pair)}. Head to head, {pair.bot} scores {share(pair.score)} "
-        f"(95% interval {share_range(pair.score_interval)}){lead} "
-        f"({'' if lead else 'Elo '}{elo_range(pair.elo_difference_interval)})."
+        f"(95% interval {share_range(pair.score_interval)}), which in Elo is {lead}."
     )
 
 
@@ -113,9 +119,9 @@ def pair_verdict(pair: Pair) -> str:
 def sprt_verdict(test: SprtState) -> str:
     lead = f"{test.bot}'s lead over {test.opponent}"
     if test.accepted == "H1":
-        return f"H1 accepted: {lead} is more than {test.elo0:g} Elo (α = {test.alpha:g})."
+        return f"H1 accepted: {lead} is more than {test.elo0:g} Elo (alpha {test.alpha:g})."
     if test.accepted == "H0":
-        return f"H0 accepted: {lead} is less than {test.elo1:g} Elo (β = {test.beta:g})."
+        return f"H0 accepted: {lead} is less than {test.elo1:g} Elo (beta {test.beta:g})."
     return f"Undecided whether {lead} is {test.elo0:g} or {test.elo1:g} Elo."
 
 
@@ -145,8 +151,8 @@ def cautions(standings: Standings) -> list[str]:
             found.append(
                 f"{bot.name} forfeited {bot.forfeits:,} of {counted(bot.games, 'game')} ({causes})."
             )
-    if min(bot.sets for bot in standings.bots) < FEW_SETS:
-        found.append(f"With under {FEW_SETS} sets for a bot, its intervals are rough.")
+    if min((pair.sets for pair in standings.pairs), default=0) < FEW_SETS:
+        found.append(f"Some bots met in under {FEW_SETS} sets, so their intervals are rough.")
     if standings.sets and not standings.elo_bounded:
         found.append(
             "Some bots took nothing from the others, so the Elo gap between them may be any "

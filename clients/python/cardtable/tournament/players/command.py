@@ -23,18 +23,18 @@ class CommandPlayer:
         self._turn = asyncio.Lock()
         self._process: BotProcess | None = None
         self._ids = itertools.count(1)
-        # The messages sent since the last answer that needed none.
+        # Messages that need no answer, and that the bot is not yet known to have got past.
         self._notices: list[int] = []
 
     async def choose(self, chair: Chair, view: View) -> Move:
         async with self._turn, self._jobs:
-            follows_notice = bool(self._notices)
             try:
                 return await self._ask_or_restart(chair, view)
             except Misbehaved as error:
-                if not (follows_notice and error.fault.cause == "crash"):
+                if not self._notices:
                     raise
-                # It may have died of another game's result. A new process settles whose fault.
+                # Another game's result may have done it. A new process settles whose fault it is.
+                self._notices.clear()
                 move = await self._ask_or_restart(chair, view)
                 chair.excused.append(error.fault)
                 return move
@@ -66,7 +66,6 @@ class CommandPlayer:
             self._process = None
             raise Misbehaved(error.fault.cause, error.fault.detail, process.stderr) from None
         finally:
-            self._notices.clear()
             chair.seconds += 0 if is_first else clock() - asked_at
 
     async def _ask(self, process: BotProcess, chair: Chair, view: View, seconds: float) -> Move:
@@ -80,10 +79,15 @@ class CommandPlayer:
                     break
         except TimeoutError:
             detail = f"It gave no answer within {seconds:g} s."
-            if process.has_unfinished_line:
+            if process.has_unread_output:
                 detail += " It wrote something, but no newline after it."
             elif message_id == 1:
                 detail += " Does it flush its output after each line?"
             raise Misbehaved("timeout", detail) from None
+        if answer.get("id") == message_id:
+            self._notices.clear()
+        move = protocol.move_in(answer, message_id, view)
+        if process.has_unread_output:
+            raise Misbehaved("garbage", "It wrote more after its answer. Print notes to stderr.")
         process.renew_allowance()
-        return protocol.move_in(answer, message_id, view)
+        return move

@@ -1,6 +1,7 @@
 """One bot process and its pipes. However much it writes, little is kept."""
 
 import asyncio
+import errno
 import os
 import signal
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from cardtable.tournament.players.base import Misbehaved
 from cardtable.tournament.players.protocol import MOST_OUTPUT, STDERR_KEPT, flooded
 
 _STDOUT = 1
+_OUR_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 # How long a process has to end by itself, and then for its pipes to empty.
 _GRACE_SECONDS = 2.0
 
@@ -40,7 +42,9 @@ class BotProcess(asyncio.SubprocessProtocol):
             _, process = await asyncio.get_running_loop().subprocess_exec(
                 cls, *command, env=bot_environment(), start_new_session=True
             )
-        except (FileNotFoundError, PermissionError) as error:
+        except OSError as error:
+            if error.errno in _OUR_SHORTAGES:
+                raise
             raise Misbehaved("crash", f"It could not be started: {error.strerror}.") from None
         return process
 
@@ -79,7 +83,7 @@ class BotProcess(asyncio.SubprocessProtocol):
                 timer.cancel()
 
     @property
-    def has_unfinished_line(self) -> bool:
+    def has_unread_output(self) -> bool:
         return bool(self._output.strip())
 
     async def stop(self, *, politely: bool = False) -> None:

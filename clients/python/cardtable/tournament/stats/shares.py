@@ -47,7 +47,8 @@ class Share:
             return 0.0
         # Beyond this tilt, the most extreme set possible would have a negative probability.
         largest = max(out_of for _, out_of in self._sets)
-        steepest = (1 - _EDGE) / (largest * (share if side > 0 else 1 - share))
+        extreme = largest * (share if side > 0 else 1 - share)
+        steepest = (1 - _EDGE) / max(extreme, -min(excesses)[0])
         tilt = steepest if slope(steepest) >= 0 else brentq(slope, 0, steepest)
         return max(sum(count * math.log1p(tilt * excess) for excess, count in excesses), 0.0)
 

@@ -9,6 +9,10 @@ from cardtable.tournament.stored import Stored
 
 Decision = Literal["H0", "H1"]
 
+# Bounds of log(rate) keep the rates if the ratio is exact. It is estimated, and with them short
+# runs of skewed results erred 5.4% of the time for 5%.
+_MARGIN = 0.85
+
 
 class Sprt(Stored):
     """Is the first bot's lead over the second `elo0` (H0) or `elo1` (H1)?"""
@@ -22,9 +26,7 @@ class Sprt(Stored):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        # Wald's usual bounds count on the ratio being exact. These slightly wider ones leave
-        # room for its being estimated.
-        return math.log(self.beta), -math.log(self.alpha)
+        return math.log(_MARGIN * self.beta), -math.log(_MARGIN * self.alpha)
 
     def log_likelihood_ratio(self, score: Share) -> float:
         if not score.sets:

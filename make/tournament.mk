@@ -1,0 +1,16 @@
+# The figures in docs/tournament-statistics.md. Each takes minutes; ARGS gives another size.
+.PHONY: tournament-calibration tournament-duplicate tournament-scaling tournament-node
+
+toolchain: tournament-node
+
+tournament-calibration: .venv/.run ## Simulate the tournament's intervals and sequential test
+	$(BIN)/python -m benchmarks.tournament_calibration $(ARGS)
+
+tournament-duplicate: .venv/.run ## Measure the games that duplicate play saves
+	$(BIN)/python -m benchmarks.tournament_duplicate $(ARGS)
+
+tournament-scaling: .venv/.run ## Measure a tournament's time and memory at two sizes
+	$(BIN)/python -m benchmarks.tournament_scaling $(ARGS)
+
+tournament-node:
+	@scripts/get-program node nodejs nodejs

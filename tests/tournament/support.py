@@ -1,0 +1,64 @@
+import asyncio
+import csv
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import psutil
+from rich.console import Console
+
+from cardtable.tournament.options import read_options
+from cardtable.tournament.run import run_tournament
+
+HERE = Path(__file__).parent
+STARTERS = HERE.parents[1] / "clients" / "examples" / "bots"
+CARDTABLE = [sys.executable, "-m", "cardtable.cli"]
+# The shortest game there is, with two games a set.
+QUICK = {"game": "stortok", "preset": "traditional", "seats": 2, "bots": ["heuristic", "random"]}
+
+
+def scripted(*arguments):
+    command = [sys.executable, "-IS", HERE / "scripted_bot.py", *arguments]
+    return "scripted=cmd:" + shlex.join(map(str, command))
+
+
+def no_server():
+    raise AssertionError("a private server was started")
+
+
+def play(server, out, overwrite=False, **options):
+    """Runs a tournament in this process, and returns its standings.json."""
+    given = {"server": server and server.grpc_address, "sets": 4, "move_time": 60.0, "jobs": 2}
+    flags = given | QUICK | {"out": str(out)} | options
+    options = read_options(None, {k: v for k, v in flags.items() if v is not None})
+    asyncio.run(run_tournament(options, no_server, Console(quiet=True), overwrite=overwrite))
+    return standings(out)
+
+
+def standings(out):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads((out / "standings.json").read_text(), parse_constant=refuse)
+
+
+def by_name(results):
+    return {bot["name"]: bot for bot in results["bots"]}
+
+
+def game_rows(out):
+    with (out / "games.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def sets_written(out):
+    journal = out / "sets.jsonl"
+    return journal.read_bytes().count(b"\n") if journal.exists() else 0

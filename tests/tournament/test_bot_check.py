@@ -1,0 +1,60 @@
+import json
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from cardtable.cli import bot as command
+from tests.support.redis_process import find_program
+from tests.tournament.support import STARTERS, scripted
+
+
+@pytest.fixture
+def check(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def run(spec, *flags):
+        with pytest.raises(SystemExit) as stopped:
+            command.main(["check", spec, "--move-time=60", *flags])
+        printed = capsys.readouterr().out
+        failures = re.findall(r"FAIL  (.*)", printed)
+        assert stopped.value.code == (1 if failures else 0)
+        return failures, printed
+
+    return run
+
+
+def test_the_python_starter_passes(check):
+    failures, printed = check(f"python:{STARTERS}/starter.py:choose")
+    assert not failures and printed.count("  ok  ") == 12
+
+
+@pytest.mark.toolchain
+def test_the_javascript_starter_passes(check):
+    failures, printed = check(f"cmd:{find_program('node')} {STARTERS}/starter.mjs")
+    assert not failures and printed.count("  ok  ") == 12
+
+
+def test_a_forgotten_phase_is_named_with_the_input_that_shows_it(check):
+    failures, printed = check(scripted("no-blind"), "--game=spades")
+    assert failures == ["answer the offer of a blind bid"]
+    assert 'Legal: "blind": false or true.' in printed
+    sent = json.loads(Path(re.search(r"failed on is in (.*)", printed)[1]).read_text())
+    assert sent["view"]["legal"]["blindOffered"]
+
+
+def test_dying_of_other_messages_is_named_with_stderr(check):
+    failures, printed = check(scripted("dies-of-results"), "--game=stortok")
+    assert failures == ["carry on after a result", "carry on after a message of a new type"]
+    assert "no such message type" in printed and "\x1b" not in printed
+
+
+def test_a_bot_that_never_answers_is_asked_once_and_told_to_flush(check):
+    failures, printed = check(scripted("hang"), "--game=spades", "--move-time=.2", "--start-time=0")
+    assert failures == ["bid"] and "flush" in printed
+
+
+def test_a_callable_that_returns_no_dict_is_told_what_to_return(check):
+    _, printed = check("python:json:dumps", "--game=stortok")
+    assert "Return a dict" in printed

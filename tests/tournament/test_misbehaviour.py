@@ -1,0 +1,108 @@
+import json
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from cardtable.tournament.errors import BadInput
+from tests.support.ports import wait_until
+from tests.tournament.scripted_bot import first_legal
+from tests.tournament.support import by_name, game_rows, has_ended, play, scripted
+
+
+@pytest.mark.parametrize(
+    ("mischief", "cause", "words"),
+    [
+        ("crash", "crash", "exited with status 3"),
+        ("hang", "timeout", "no answer within 4 s"),
+        ("flood", "flood", "more than 64 KiB"),
+        ("blank-flood", "flood", "more than 64 KiB"),
+        ("garbage", "garbage", "thinking..."),
+        ("afterthought", "garbage", "more after its answer"),
+        ("illegal", "illegal", "not legal now"),
+    ],
+)
+def test_one_bad_move_forfeits_one_game(server, tmp_path, mischief, cause, words):
+    out, bots = tmp_path / "out", ["heuristic", scripted(mischief, tmp_path)]
+    results = play(server, out, bots=bots, sets=3, move_time=4.0 if mischief == "hang" else 60.0)
+
+    bot = by_name(results)["scripted"]
+    assert (bot["games"], bot["forfeitCauses"]) == (6, {cause: 1})
+    [row] = [row for row in game_rows(out) if row["end"] == "forfeit"]
+    seat = row["forfeit_seat"]
+    assert (row[f"seat{seat}_bot"], row[f"seat{seat}_result"]) == ("scripted", "loss")
+    report = (out / "report.html").read_text()
+    assert words in report and r"&lt;b&gt;trouble&lt;/b&gt; \x1b[31mahead" in report
+    processes = [int(log.stem) for log in tmp_path.glob("*.log")]
+    assert len(processes) == 3 and all(map(has_ended, processes))
+
+
+def test_a_bot_that_always_crashes_loses_everything(server, tmp_path):
+    results = play(server, tmp_path, bots=[scripted("crash"), "random"], seats=4, sets=2)
+    winner, loser = results["bots"]
+    assert (winner["score"], loser["score"], loser["lossRate"]) == (1, 0, 1)
+    assert loser["forfeits"] == loser["games"] == 6 and loser["scoreInterval"][1] > 0.5
+    [pair] = results["pairs"]
+    assert pair["eloDifference"] is None and pair["eloDifferenceInterval"][1] is None
+
+
+def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp_path):
+    out = tmp_path / "out"
+    results = play(server, out, bots=["heuristic", scripted("abandon", tmp_path)], sets=1)
+    assert by_name(results)["scripted"]["forfeitCauses"] == {"crash": 1}
+    child = int(re.search(r"child (\d+)", (out / "report.html").read_text())[1])
+    wait_until(lambda: has_ended(child), "the child to end")
+
+
+@pytest.mark.parametrize(
+    "mischief", ["noisy", "answers-results", "dies-of-results", "cheers-results"]
+)
+def test_what_costs_no_game(server, tmp_path, mischief):
+    out, bots = tmp_path / "out", ["heuristic", scripted(mischief, tmp_path)]
+    results = play(server, out, bots=bots, sets=2, concurrency=1)
+    assert by_name(results)["scripted"]["forfeits"] == 0
+    reported = "no such message type" in (out / "report.html").read_text()
+    assert reported == (mischief in ("dies-of-results", "cheers-results"))
+
+
+@contextmanager
+def web_bot(*mishaps):
+    """Gives each mishap, a status and a body, in place of one answer."""
+    mishaps = list(mishaps)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            status, body = 204, b""
+            if message["type"] == "move":
+                answer = {"id": message["id"], **first_legal(message["view"]["legal"])}
+                status, body = mishaps.pop() if mishaps else (200, json.dumps(answer).encode())
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        threading.Thread(target=http.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{http.server_port}/move"
+        finally:
+            http.shutdown()
+
+
+def test_an_http_bot_forfeits_likewise_and_is_reported_as_not_isolated(server, tmp_path):
+    with web_bot((500, b"out of coffee"), (200, b"<html>"), (200, b" " * 70_000)) as url:
+        results = play(server, tmp_path, bots=["heuristic", f"web={url}?key=hush"], sets=3, jobs=1)
+    bot = by_name(results)["web"]
+    assert (bot["games"], bot["isolated"]) == (6, False)
+    assert bot["forfeitCauses"] == {"crash": 1, "flood": 1, "garbage": 1}
+    report = (tmp_path / "report.html").read_text()
+    assert "out of coffee" in report and "Not isolated: web" in report
+    assert not [path for path in tmp_path.glob("*.*") if "hush" in path.read_text()]
+
+    with pytest.raises(BadInput, match="Nothing answers at"):
+        play(server, tmp_path / "later", bots=["heuristic", url])

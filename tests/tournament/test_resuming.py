@@ -1,0 +1,168 @@
+"""One seed gives one result: played straight through, resumed, or in shards."""
+
+import shutil
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from cardtable.tournament.errors import BadInput
+from cardtable.tournament.folder import ResultsFolder
+from cardtable.tournament.merge import merge
+from tests.support.ports import wait_until
+from tests.tournament.support import (
+    CARDTABLE,
+    HERE,
+    game_rows,
+    has_ended,
+    play,
+    sets_written,
+    standings,
+)
+
+SETS = 16
+RUN = {"sets": SETS, "seed": "again", "bots": ["heuristic", "random", "random"]}
+FLAGS = [
+    *("--game=stortok", "--preset=traditional", "--seats=2", "--move-time=60", "--seed=again"),
+    *(f"--bot={bot}" for bot in RUN["bots"]),
+]
+
+
+@pytest.fixture(scope="module")
+def straight(server, tmp_path_factory):
+    out = tmp_path_factory.mktemp("straight")
+    play(server, out, **RUN)
+    return out
+
+
+@pytest.fixture(scope="module")
+def shards(server, tmp_path_factory):
+    folders = [tmp_path_factory.mktemp("shard") for _ in range(3)]
+    for part, out in enumerate(folders, 1):
+        assert play(server, out, **RUN, shard=f"{part}/3")["secret"] is None
+    return [ResultsFolder(out) for out in folders]
+
+
+def assert_same(out, straight):
+    assert (out / "standings.json").read_bytes() == (straight / "standings.json").read_bytes()
+
+    def untimed(folder):
+        return [[v for k, v in row.items() if "seconds" not in k] for row in game_rows(folder)]
+
+    assert untimed(out) == untimed(straight)
+    assert len(list((out / "records").iterdir())) == 2 * SETS
+
+
+def test_one_seed_gives_the_same_standings_twice(server, tmp_path, straight):
+    play(server, tmp_path, **RUN, concurrency=5)
+    assert_same(tmp_path, straight)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_a_stopped_run_resumes_and_leaves_no_process(server, tmp_path, straight, stop):
+    command = [*CARDTABLE, "tournament", *FLAGS, "--sets=9999", "--concurrency=1"]
+    with subprocess.Popen([*command, f"--out={tmp_path}"], stdout=subprocess.DEVNULL) as runner:
+        try:
+            wait_until(lambda: sets_written(tmp_path) >= 2, "two sets", timeout=120)
+            [private_server] = psutil.Process(runner.pid).children()
+        finally:
+            runner.send_signal(stop)
+    wait_until(lambda: has_ended(private_server.pid), "the private server to end")
+    if stop == signal.SIGTERM:
+        assert runner.returncode == 130
+        assert standings(tmp_path)["sets"] == sets_written(tmp_path)
+
+    # However far it had got, both runs go on from a set that neither has reached.
+    sets = max(SETS, sets_written(tmp_path) + 1)
+    reference = shutil.copytree(straight, tmp_path / "reference")
+    assert play(server, tmp_path, **RUN | {"sets": sets}) == play(
+        server, reference, **RUN | {"sets": sets}
+    )
+
+
+@pytest.mark.parametrize("bytes_lost", [1, 200, 3000])
+def test_a_line_cut_short_is_played_again(server, tmp_path, straight, bytes_lost):
+    out = shutil.copytree(straight, tmp_path / "out")
+    (out / "sets.jsonl").write_bytes((out / "sets.jsonl").read_bytes()[:-bytes_lost])
+    play(server, out, **RUN | {"seed": None})
+    assert_same(out, straight)
+
+
+def test_three_merged_shards_give_the_same_standings(tmp_path, straight, shards):
+    merge(shards[::-1], ResultsFolder(tmp_path))
+    assert_same(tmp_path, straight)
+    merge([*shards, shards[0]], ResultsFolder(tmp_path))
+    assert_same(tmp_path, straight)
+
+
+def test_a_merge_refuses_what_would_mislead(server, tmp_path, shards):
+    out, stranger = ResultsFolder(tmp_path / "out"), ResultsFolder(tmp_path / "stranger")
+    play(server, stranger.path, **RUN | {"seed": "other", "sets": 1})
+    for folders, target, words in [
+        (shards[::2], out, "5 of the 16 sets are missing, from shard 2/3"),
+        ([*shards, stranger], out, "differ in seed"),
+        ([*shards, ResultsFolder(tmp_path)], out, "not a results folder"),
+        (shards, shards[0], "one of the folders to merge"),
+        (shards, stranger, "another run's results"),
+    ]:
+        with pytest.raises(BadInput, match=words):
+            merge(folders, target)
+    assert not out.path.exists()
+    partial = merge(shards[::2], out, partial=True)
+    assert (partial.sets, partial.complete) == (11, False)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"seed": "other"}, "differ in seed"),
+        ({"bots": ["heuristic", "random"]}, "differ in bots"),
+        ({"rules": {"deals": 2}}, "differ in rules"),
+        ({"shard": "1/2"}, "differ in shard"),
+        ({"sets": 5}, "more than 5 sets"),
+    ],
+)
+def test_a_folder_is_not_mixed_with_another_run(tmp_path, straight, change, words):
+    out = shutil.copytree(straight, tmp_path / "out")
+    with pytest.raises(BadInput, match=words):
+        play(None, out, **RUN | change)
+    assert_same(out, straight)
+
+
+def test_overwrite_deletes_only_the_earlier_results(server, tmp_path, straight):
+    out = shutil.copytree(straight, tmp_path / "out")
+    (out / "records" / "mine.json").write_text("{}")
+    assert play(server, out, overwrite=True, sets=1)["games"] == 2
+    kept = sorted(path.name for path in (out / "records").iterdir())
+    assert kept == ["000001-1.json", "000001-2.json", "mine.json"]
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with ResultsFolder(tmp_path).locked(), pytest.raises(BadInput, match="Another tournament"):
+        play(None, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "words"),
+    [
+        ("sets.jsonl", '"number":3,', '"number":2,', "Line 3"),
+        ("sets.jsonl", '"number":3,', "\0\0\0", "Line 3"),
+        ("tournament.json", '"format": 1', '"format": 2', "newer release"),
+        ("tournament.json", "{", "", "damaged"),
+    ],
+)
+def test_a_damaged_folder_is_named(tmp_path, straight, name, old, new, words):
+    out = shutil.copytree(straight, tmp_path / "out")
+    (out / name).write_text((out / name).read_text().replace(old, new))
+    with pytest.raises(BadInput, match=words):
+        play(None, out, **RUN)
+
+
+def test_a_folder_of_format_1_opens_and_goes_on(server, tmp_path):
+    fixture = HERE / "fixtures" / "format-1"
+    merge([ResultsFolder(fixture)], ResultsFolder(tmp_path))
+    assert standings(tmp_path) == standings(fixture)
+    results = play(server, tmp_path, bots=["heuristic", "quitter=cmd:false"], sets=2)
+    assert (results["sets"], results["secret"]) == (2, standings(fixture)["secret"])
+    assert game_rows(tmp_path)[0]["seed"] in (fixture / "records" / "000001-1.json").read_text()

@@ -1,0 +1,54 @@
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+from cardtable.tournament.schedule import Schedule
+
+FIELDS = [(bots, seats) for bots in range(2, 8) for seats in range(2, 6)]
+
+
+def games(schedule, sets):
+    return [seating for number in range(1, sets + 1) for seating in schedule.seatings(number)]
+
+
+def neighbours(seatings):
+    pairs = ((seating[seat - 1], bot) for seating in seatings for seat, bot in enumerate(seating))
+    return Counter(pair for pair in pairs if pair[0] != pair[1])
+
+
+@pytest.mark.parametrize(("bots", "seats"), FIELDS)
+def test_a_whole_cycle_gives_every_bot_every_seat_and_neighbour_equally(bots, seats):
+    schedule = Schedule(bots, seats, seats)
+    played = games(schedule, len(schedule.line_ups))
+
+    places = Counter((seat, bot) for seating in played for seat, bot in enumerate(seating))
+    assert len(places) == bots * seats and len(set(places.values())) == 1
+    before = neighbours(played)
+    assert len(before) == bots * (bots - 1) and len(set(before.values())) == 1
+    assert len(set(played)) == len(played)
+    assert all(len(set(seating)) == min(bots, seats) for seating in played)
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(7, 4), (8, 5), (12, 2), (30, 5)])
+def test_a_run_shorter_than_the_cycle_is_nearly_balanced(bots, seats):
+    played = games(Schedule(bots, seats, seats), 8 * bots)
+
+    appearances = Counter(bot for seating in played for bot in seating)
+    assert max(appearances.values()) <= 1.15 * min(appearances.values())
+    before = neighbours(played)
+    assert len(before) == bots * (bots - 1)
+    assert max(before.values()) - min(before.values()) <= 2 * seats
+
+
+def test_two_bots_at_four_seats_sit_both_apart_and_together():
+    schedule = Schedule(2, 4, 4)
+    assert sorted(len(schedule.seatings(number)) for number in (1, 2)) == [2, 4]
+
+
+def test_in_partnerships_a_bot_partners_itself_and_meets_every_other():
+    played = games(Schedule(4, 2, 4), 6)
+    assert all(seating[:2] == seating[2:] for seating in played)
+    assert {seating[:2] for seating in played} == {
+        order for pair in combinations(range(4), 2) for order in (pair, pair[::-1])
+    }

@@ -1,0 +1,136 @@
+import math
+import random
+from functools import cache
+from itertools import islice
+from statistics import fmean
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from scipy.stats import binom, binomtest
+
+from benchmarks.tournament_calibration import MODELS, coverage, sequential, share_of
+from cardtable.tournament.outcomes import Fault, GameOutcome, SeatOutcome
+from cardtable.tournament.stats.elo import Ratings, elo_at, score_at
+from cardtable.tournament.stats.shares import holm
+from cardtable.tournament.stats.sprt import Sprt
+
+each_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+
+
+@cache
+def equal_bots(model):
+    return model.population(600)
+
+
+@each_model
+def test_the_interval_for_equal_bots_covers_a_half_as_often_as_it_says(model):
+    assert 0.93 <= coverage(equal_bots(model), sets=100, runs=1000) <= 0.97
+
+
+@pytest.mark.parametrize(("true_elo", "wrong", "rate"), [(0, "H1", 0.05), (100, "H0", 0.2)])
+@pytest.mark.parametrize("model", MODELS[::2], ids=lambda model: model.name)
+def test_the_sequential_test_keeps_its_error_rates(model, true_elo, wrong, rate):
+    runs = 400
+    ends = sequential(Sprt(elo0=0, elo1=100, beta=0.2), equal_bots(model), true_elo, runs)
+    assert sum(decision == wrong for decision, _ in ends) <= binom.ppf(0.95, runs, rate)
+    assert fmean(sets for _, sets in ends) < 60
+
+
+@pytest.mark.parametrize(("won", "accepted"), [(2, "H1"), (1, "H0"), (0, "H0")])
+def test_the_sequential_test_ends_when_every_set_is_alike(won, accepted):
+    test = Sprt(elo0=0, elo1=20)
+    assert test.decision(share_of([(won, 2)] * 3)) is None
+    assert test.decision(share_of([(won, 2)] * 60)) == accepted
+
+
+@pytest.mark.parametrize("sets", [1, 2, 30, 5000])
+@pytest.mark.parametrize("won", [0, 1])
+def test_all_wins_and_all_losses_give_the_exact_binomial_interval(sets, won):
+    exact = binomtest(won * sets, sets).proportion_ci()
+    assert share_of([(8 * won, 8)] * sets).interval() == pytest.approx(tuple(exact), abs=1e-7)
+
+
+def test_games_that_only_repeat_their_set_add_no_certainty():
+    results = [(1, 1)] * 30 + [(0, 1)] * 20
+    repeated = [(20 * won, 20) for won, _ in results]
+    assert share_of(repeated).interval() == pytest.approx(share_of(results).interval())
+
+
+def test_with_two_results_the_likelihood_is_the_binomial_one():
+    expected = binom.logpmf(30, 50, 0.6) - binom.logpmf(30, 50, 0.45)
+    assert share_of([(1, 1)] * 30 + [(0, 1)] * 20).misfit(0.45) == pytest.approx(expected)
+
+
+set_results = st.integers(1, 30).flatmap(
+    lambda out_of: st.tuples(st.integers(0, 2 * out_of).map(lambda n: n / 2), st.just(out_of))
+)
+
+
+@settings(max_examples=150)
+@example([(0, 3), (0.5, 3)], 1)
+@given(st.lists(set_results, min_size=1, max_size=8), st.sampled_from([1, 1, 300]))
+def test_any_interval_has_width_holds_its_estimate_and_mirrors(results, repeats):
+    share = share_of(results * repeats)
+    low, high = share.interval()
+    assert 0 <= low <= share.value <= high <= 1 and high - low > 1e-4
+    mirrored = share_of([(out_of - won, out_of) for won, out_of in results] * repeats)
+    assert mirrored.interval() == pytest.approx((1 - high, 1 - low), abs=1e-6)
+
+
+def test_holm_adjustment():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_elo_intervals_cover_true_ratings_that_differ():
+    truth, dice, covered = [150, 0, -30, -120], random.Random(1), []
+    for _ in range(200):
+        ratings = Ratings(4)
+        for one, other in [(a, b) for a in range(4) for b in range(a)] * 20:
+            # All eight comparisons go one way, so treating them as independent would fail.
+            won = 8 * (dice.random() < score_at(truth[one] - truth[other]))
+            ratings.add({(one, other): (won, 8), (other, one): (8 - won, 8)})
+        covered += [r.low <= elo <= r.high for r, elo in zip(ratings.fit(), truth, strict=True)]
+    assert 0.93 <= fmean(covered) <= 0.97
+
+
+def test_the_ratings_of_two_bots_agree_with_their_score():
+    ratings, results = Ratings(2), []
+    for outcome in islice(MODELS[2].sets(random.Random(2), [0.6, 0]), 600):
+        ratings.add(outcome.meetings())
+        results.append(outcome.meetings()[0, 1])
+    best, worst = ratings.fit()
+    ends = [elo_at(end) for end in share_of(results).interval()]
+    assert best.elo == pytest.approx(-worst.elo)
+    assert [2 * best.low, 2 * best.high] == pytest.approx(ends, abs=1.5)
+
+
+@pytest.mark.parametrize("won", [0, 4, 8])
+@pytest.mark.parametrize("sets", [1, 2000])
+def test_ratings_are_finite_and_uncertain_without_variance(won, sets):
+    ratings = Ratings(3)
+    for _ in range(sets):
+        ratings.add({(0, 1): (won, 8), (1, 0): (8 - won, 8)})
+        ratings.add({(2, 1): (4, 8), (1, 2): (4, 8)})
+    assert all(math.isfinite(r.low) and r.low < r.elo < r.high for r in ratings.fit())
+    assert ratings.bounded == (won == 4)
+
+
+def won_by(bots, points, forfeit_seat=None):
+    fault = Fault(cause="crash", detail="")
+    seats = [
+        SeatOutcome(
+            bot=bot, points=own, won=False, lost=False, forfeit=fault if n == forfeit_seat else None
+        )
+        for n, (bot, own) in enumerate(zip(bots, points, strict=True))
+    ]
+    comparisons = list(GameOutcome(end="", seats=seats).comparisons())
+    return [[won for one, _, won in comparisons if one == bot] for bot in sorted(set(bots))]
+
+
+def test_seats_are_compared_only_with_other_bots_and_a_tie_counts_half():
+    assert won_by([0, 1, 0, 2], [90, 50, 10, 50]) == [[1, 1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]]
+
+
+def test_a_forfeit_loses_at_all_of_the_bots_seats():
+    assert won_by([0, 1, 0, 2], [90, 50, 10, 40], 2) == [[0, 0, 0, 0], [1, 1, 1], [1, 0, 1]]
