@@ -88,7 +88,8 @@ def test_health_and_reflection(rpc):
     assert health_of(rpc) == SERVING
     database = ProtoReflectionDescriptorDatabase(rpc.channel)
     assert "cardtable.v1.GameService" in database.get_services()
-    assert database.FindFileContainingSymbol("cardtable.v1.View").package == "cardtable.v1"
+    view = database.FindFileContainingSymbol("cardtable.v1.View").message_type[0]
+    assert view.field[0].json_name == "gameId"
 
 
 def test_sigterm_drops_readiness_ends_streams_and_exits_with_0(

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import grpc
 import uvicorn
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 from starlette.types import ASGIApp
 
 from cardtable.api.grpc_service import GrpcService
 from cardtable.api.methods import SERVICE
+from cardtable.api.reflection import add_reflection
 from cardtable.server.flags import WrongSetting
 from cardtable.server.settings import Settings
 
@@ -67,8 +67,7 @@ class GrpcListener:
         service.add_to(self._server)
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        names = (SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME)
-        reflection.enable_server_reflection(names, self._server)
+        add_reflection(self._server, [SERVICE.full_name, health.SERVICE_NAME])
 
         # gRPC's own failure to bind names no cause.
         with bind(settings, "grpc_port", shared) as probe:
