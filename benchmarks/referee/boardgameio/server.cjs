@@ -1,0 +1,7 @@
+// Serves Spades with boardgame.io's default in-memory store. Usage: node server.cjs PORT
+const { Server } = require("boardgame.io/server");
+const { spades } = require("./spades.cjs");
+
+// `port` goes to Node's listen(), which also takes a host.
+const port = { host: "127.0.0.1", port: Number(process.argv[2]) };
+Server({ games: [spades], origins: [] }).run({ port });

@@ -1,0 +1,114 @@
+"""cardtable beside boardgame.io and empty handlers, in one run. Usage: [ROUNDS]"""
+
+import statistics
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+import grpc
+
+from benchmarks.referee import load
+from benchmarks.referee.boardgameio_table import BoardgameTable, boardgameio
+from benchmarks.referee.processes import Service, cardtable, other_server
+from benchmarks.referee.recorded import Recording, record
+from benchmarks.referee.tables import BatchTable, RestTable, Table, UnaryTable
+from cardtable.client import AsyncClient
+
+TABLES, HANDS = 128, 2
+LATENCY_SECONDS = 3
+
+
+@dataclass
+class Contender:
+    service: Service
+    new_table: Callable[[Recording], Table]
+    costs: list[load.Cost] = field(default_factory=list)
+    latencies: list[load.Latency] = field(default_factory=list)
+
+    async def measure_cost(self, games: list[Recording]) -> load.Cost:
+        """Creating the games is left out: boardgame.io's lobby and sockets would dwarf it."""
+        tables = list(map(self.new_table, games))
+        await load.open_all(tables)
+        cost = await load.cost_of(self.service, tables, load.play_while(tables, bool))
+        for table in tables:
+            table.close()
+        return cost
+
+    async def measure_latency(self, games: list[Recording], rate: float) -> load.Latency:
+        tables = list(map(self.new_table, games))
+        await load.open_all(tables)
+        moves = min(int(rate * LATENCY_SECONDS), sum(len(game.turns) for game in games))
+        latency = await load.at_fixed_rate(tables, rate, moves)
+        for table in tables:
+            table.close()
+        return latency
+
+
+async def start_contenders(stack: AsyncExitStack) -> dict[str, Contender]:
+    rival = stack.enter_context(boardgameio())
+    batched, rest, unary = (stack.enter_context(cardtable()) for _ in range(3))
+    empty_http, empty_grpc = (
+        stack.enter_context(other_server(sys.executable, "-m", "benchmarks.referee.empty", kind))
+        for kind in ("http", "grpc")
+    )
+    client = await stack.enter_async_context(AsyncClient(batched.grpc_address))
+    batch = await stack.enter_async_context(client.batch())
+    channel, empty_channel = [
+        await stack.enter_async_context(grpc.aio.insecure_channel(service.grpc_address))
+        for service in (unary, empty_grpc)
+    ]
+    return {
+        "Batch": Contender(batched, lambda game: BatchTable(game, batch)),
+        "boardgame.io": Contender(rival, lambda game: BoardgameTable(game, rival)),
+        "REST": Contender(rest, lambda game: RestTable(game, rest)),
+        "empty HTTP": Contender(empty_http, lambda game: RestTable(game, empty_http)),
+        "unary gRPC": Contender(unary, lambda game: UnaryTable(game, channel)),
+        "empty gRPC": Contender(empty_grpc, lambda game: UnaryTable(game, empty_channel)),
+    }
+
+
+def report(contenders: dict[str, Contender]) -> bool:
+    print("| | Moves/s | Server µs | Redis µs | p50 ms | p99 ms | Memory MB |\n" + "|---" * 7 + "|")
+    for name, contender in contenders.items():
+        rate, server, redis = map(statistics.median, zip(*contender.costs, strict=True))
+        p50, p99 = map(statistics.median, zip(*contender.latencies, strict=True))
+        print(
+            f"| {name} | {rate:,.0f} | {server:.0f} | {redis:.0f} | {p50:.1f} | {p99:.1f} "
+            f"| {contender.service.memory() / 1e6:.0f} |"
+        )
+
+    def against(ours: str, theirs: str, least: float) -> bool:
+        rounds = zip(contenders[ours].costs, contenders[theirs].costs, strict=True)
+        ratios = [their.total_us / our.total_us for our, their in rounds]
+        return load.verdict(f"{ours} / {theirs}, moves a CPU-second", ratios, least)
+
+    met = [
+        against("Batch", "boardgame.io", 3),
+        against("REST", "boardgame.io", 1),
+        against("unary gRPC", "empty gRPC", 0.45),
+    ]
+    for name in ("Batch", "REST", "unary gRPC"):
+        ratios = [p99 / p50 for p50, p99 in contenders[name].latencies]
+        met.append(load.verdict(f"{name} p99 / p50 at half its top rate", ratios, most=5))
+    return all(met)
+
+
+async def main(rounds: int = 5) -> bool:
+    games = record(TABLES, HANDS)
+    async with AsyncExitStack() as stack:
+        contenders = await start_contenders(stack)
+        for contender in contenders.values():
+            # Warms caches, and Node's compiler.
+            await contender.measure_cost(games[: TABLES // 2])
+        for _ in range(rounds):
+            for contender in contenders.values():
+                contender.costs.append(await contender.measure_cost(games))
+            for contender in contenders.values():
+                rate = contender.costs[-1].moves_a_second / 2
+                contender.latencies.append(await contender.measure_latency(games, rate))
+        return report(contenders)
+
+
+if __name__ == "__main__":
+    load.run(main(*map(int, sys.argv[1:])))

@@ -1,0 +1,51 @@
+"""The processes under test, and what they have used."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import psutil
+
+from tests.support.ports import accepts_connections, free_port, wait_until
+from tests.support.redis_process import RedisProcess
+from tests.support.server_process import ServerProcess
+
+
+class Service(NamedTuple):
+    pid: int
+    http_port: int
+    grpc_address: str = ""
+    redis: Any = None
+
+    def cpu_seconds(self) -> tuple[float, float]:
+        """The server's, over all its threads, and its Redis's."""
+        return _cpu_seconds(self.pid), _cpu_seconds(self.redis.process.pid) if self.redis else 0
+
+    def memory(self) -> int:
+        return psutil.Process(self.pid).memory_info().rss
+
+
+def _cpu_seconds(pid: int) -> float:
+    # Linux's id for another process's CPU clock, which is far finer than /proc's ticks.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+@contextmanager
+def cardtable(**settings: object) -> Iterator[Service]:
+    """With default settings, its log going to a file, and a Redis of its own."""
+    with RedisProcess() as redis, ServerProcess(redis_url=redis.url, **settings) as server:
+        yield Service(server.process.pid, server.settings["http_port"], server.grpc_address, redis)
+
+
+@contextmanager
+def other_server(*command: str, env: dict[str, str] | None = None) -> Iterator[Service]:
+    """Runs a command that takes a port as its last argument."""
+    port = free_port()
+    with subprocess.Popen([*command, str(port)], env=env) as process:
+        try:
+            wait_until(lambda: accepts_connections(port), f"{command} to listen")
+            yield Service(process.pid, port, f"127.0.0.1:{port}")
+        finally:
+            process.kill()

@@ -1,0 +1,18 @@
+# The figures in docs/performance.md. Each fails if an aim is missed. They need Linux.
+BENCHMARKS := compare engine late_hand many_games watchers thinking outage
+BOARDGAMEIO := benchmarks/referee/boardgameio
+.PHONY: bench bench-all bench-setup
+
+bench: bench-compare bench-engine ## Compare with boardgame.io, empty handlers and OpenSpiel
+
+bench-all: $(BENCHMARKS:%=bench-%) ## Every benchmark of the service; about 20 minutes
+
+bench-%: bench-setup
+	$(BIN)/python -m benchmarks.referee.$* $(ARGS)
+
+bench-setup: .venv/.dev-all .venv/.bench redis $(BOARDGAMEIO)/node_modules
+
+$(BOARDGAMEIO)/node_modules: $(BOARDGAMEIO)/package-lock.json
+	@scripts/get-program npm nodejs npm
+	cd $(BOARDGAMEIO) && npm ci --silent
+	@touch $@
