@@ -6,13 +6,13 @@ export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .DEFAULT_GOAL := help
 .PHONY: help run test test-all test-toolchain toolchain redis lint lint-python lint-protos
-.PHONY: generate generate-stubs format
+.PHONY: shell-tools generate generate-stubs format
 
 help:
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 18
 
 run: .venv/.run ## Set up and serve; flags go in ARGS="--redis-url ..."
-	$(BIN)/cardtable serve $(ARGS)
+	@$(BIN)/cardtable serve $(ARGS)
 
 test: .venv/.dev redis ## Set up and run the tests that need only Python and Redis
 	$(BIN)/pytest -n auto -m "not toolchain" $(ARGS)
@@ -23,7 +23,13 @@ test-all: test test-toolchain ## Also run those that need Node, a browser, Go or
 test-toolchain: toolchain
 	$(BIN)/pytest -n auto -m toolchain $(ARGS)
 
-toolchain: .venv/.dev-all redis
+toolchain: .venv/.dev-all redis shell-tools
+
+# For the examples in the docs.
+shell-tools:
+	@scripts/get-program curl curl curl
+	@scripts/get-program jq jq jq
+	@scripts/get-program grpcurl grpcurl
 
 lint: lint-python lint-protos ## Run the linters and type checkers, and check generated files
 
