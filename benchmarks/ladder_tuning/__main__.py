@@ -16,6 +16,7 @@ from cardtable.bots.dice import seeded
 from cardtable.bots.styles import styles_path
 
 SETS_A_TRIAL = 8
+SETS_TO_NOTICE = 500
 SETS_TO_JUDGE = 5000
 
 
@@ -36,6 +37,13 @@ def tune(
         sides[:] = numbers + nudge, numbers - nudge
         edge = game.duel(arrays[trial % len(arrays)], rivals, dice, SETS_A_TRIAL)
         numbers += options.rate * (1 - trial / options.trials) * edge * nudge
+    # Numbers that these tables never use have only drifted, and other rules may use them.
+    for place in np.ndindex(start.shape):
+        sides[:] = numbers
+        sides[0][place] += 20 * steps[place[1]]
+        sides[1][place] -= 20 * steps[place[1]]
+        if all(abs(game.duel(array, rivals, dice, SETS_TO_NOTICE)) < 1e-9 for array in arrays):
+            numbers[place] = astuple(type(styles[0])())[place[1]]
     sides[:] = numbers.round(3), start
     edges = [game.duel(array, rivals, dice, SETS_TO_JUDGE) for array in arrays]
     return [type(styles[0])(*row) for row in sides[0].tolist()], edges

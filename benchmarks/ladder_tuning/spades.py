@@ -63,10 +63,13 @@ STEPS = [_STEPS[max(filter(field.name.startswith, _STEPS), key=len)] for field i
 
 def lessons() -> list[tuple[list[str], list[Table]]]:
     """Each list of styles that are tuned together, with the tables that they play at."""
-    kinds = ("partnership", 4), ("classic", 4), ("classic", 3)
-    matches = [Match("spades", SpadesRules(preset=name), seats=seats) for name, seats in kinds]
-    tables = [before_play(match.view(0)) for match in matches]
-    return [([style_name(table)], [table]) for table in tables]
+    alone = [_table("classic", seats, nil) for seats in (4, 3) for nil in (0, 100)]
+    return [([style_name(table)], [table]) for table in (_table("partnership", 4, 100), *alone)]
+
+
+def _table(preset: str, seats: int, nil_bonus: int) -> Table:
+    rules = SpadesRules(preset=preset, nil_bonus=nil_bonus)
+    return before_play(Match("spades", rules, seats=seats).view(0))
 
 
 @kernel

@@ -33,6 +33,10 @@ def fraction(dice: Dice) -> float:
 
 @portable
 def any_of(dice: Dice, cards: int) -> int:
-    for _ in range(below(dice, count(cards))):
+    """One member of a set. The first few steps have no branch to mispredict, and usually do."""
+    skipped = below(dice, count(cards))
+    for step in range(6):
+        cards &= cards - (step < skipped)
+    for _ in range(6, skipped):
         cards &= cards - 1
     return lowest(cards)

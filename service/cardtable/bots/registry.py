@@ -27,6 +27,11 @@ class HouseBot:
 
     def choose(self, view: View, seed: int) -> Move:
         """The move for the viewer, who must be to move. The same view and seed repeat it."""
+        legal = view.legal
+        if not (legal.cards or legal.bids or legal.pick_up or legal.blind_offered):
+            raise Refusal(
+                "NOT_YOUR_TURN", "This view lists no move. Give that of the seat to move."
+            )
         return _chooser(self.module)(view, seed)
 
     def warm_up(self) -> None:

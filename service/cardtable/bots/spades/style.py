@@ -132,7 +132,8 @@ STYLES = load_styles(Style, __file__)
 def style_name(table: Table) -> str:
     if table.sides == 2:
         return "partners"
-    return "four alone" if table.seats == 4 else "three alone"
+    name = "four alone" if table.seats == 4 else "three alone"
+    return f"{name} with nil" if table.nil_bonus else name
 
 
 def style_for(table: Table) -> Style:

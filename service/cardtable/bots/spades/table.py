@@ -119,14 +119,15 @@ def legal_cards(table: Table) -> int:
 def play(table: Table, card: int) -> None:
     seat, bit = table.turn, 1 << card
     if table.played == 0:
-        table.led = suit_of(card)
-        if bit & SPADES and not spades_broken(table):
+        table.led, table.best, table.winner = suit_of(card), card, seat
+        if not spades_broken(table) and bit & SPADES:
             table.lacks[seat] |= DECK & ~SPADES
-    elif not bit & table.led:
-        table.lacks[seat] |= table.led
-    if table.played == 0 or bit & beaters(table.best):
-        table.best = card
-        table.winner = seat
+    else:
+        # Arithmetic in place of branches, which a processor cannot predict here.
+        table.lacks[seat] |= table.led * (bit & table.led == 0)
+        wins = beaters(table.best) >> card & 1
+        table.best += wins * (card - table.best)
+        table.winner += wins * (seat - table.winner)
     table.hands[seat] &= ~bit
     table.unplayed &= ~bit
     table.played += 1

@@ -11,6 +11,11 @@ from cardtable.bots.stortok.table import Table, legal_moves, make_move
 SEEN, GUESSED, PLAYED_OUT = range(3)
 ROWS = 3
 
+# The share of moves in a playout that are random, so that it does not rest on one line of play.
+WHIM = 0.02
+# Fitted to the hands held in self-play: `hoarding` for each card that a player has drawn.
+HOARDING_A_DRAW = 0.14
+
 
 @portable
 def guess_cards(table: Table, dice: Dice, hoarding: float) -> None:
@@ -40,12 +45,12 @@ def guess_cards(table: Table, dice: Dice, hoarding: float) -> None:
 
 
 @portable
-def escapes(table: Table, styles: list[Style], dice: Dice, seat: int, whim: float) -> bool:
+def escapes(table: Table, styles: list[Style], dice: Dice, seat: int) -> bool:
     """Plays on by the rules of thumb, and says whether the seat gets rid of its cards."""
     while table.holding >> seat & 1:
         if count(table.holding) == 1:
             return False
-        if fraction(dice) < whim:
+        if fraction(dice) < WHIM:
             make_move(table, any_of(dice, legal_moves(table)))
         else:
             make_move(table, choose_move(table, styles[stage(table)]))
@@ -60,14 +65,13 @@ def rate_moves(
     moves: int,
     rounds: int,
     ratings: list[float],
-    hoarding: float,
-    whim: float,
 ) -> None:
     """Counts each move's escapes over the same guesses, so that luck cancels between moves."""
     dice, table = dices[0], tables[PLAYED_OUT]
+    draws = (35 - tables[SEEN].stock_size) / tables[SEEN].seats - 5
     for _ in range(rounds):
         tables[GUESSED] = tables[SEEN]
-        guess_cards(tables[GUESSED], dice, hoarding)
+        guess_cards(tables[GUESSED], dice, HOARDING_A_DRAW * draws)
         luck, untried = dice.state, moves
         while untried:
             move = lowest(untried)
@@ -75,4 +79,4 @@ def rate_moves(
             tables[PLAYED_OUT] = tables[GUESSED]
             dice.state = luck
             make_move(table, move)
-            ratings[move] += escapes(table, styles, dice, tables[SEEN].turn, whim)
+            ratings[move] += escapes(table, styles, dice, tables[SEEN].turn)

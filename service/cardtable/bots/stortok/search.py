@@ -1,6 +1,6 @@
 """The `search` bot for Stortok."""
 
-from typing import Any
+from functools import partial
 
 from cardtable.bots.compiler import records
 from cardtable.bots.dice import seeded
@@ -12,9 +12,7 @@ from cardtable.bots.stortok.style import stage, styles_for
 from cardtable.bots.stortok.table import PICK_UP, Table, legal_moves
 from cardtable.v1.view_pb2 import Move, View
 
-PLAYOUTS = 2000
-HOARDING = 0.8
-WHIM = 0.02
+PLAYOUTS = 3000
 
 
 def choose(view: View, seed: int, playouts: int = PLAYOUTS) -> Move:
@@ -31,8 +29,4 @@ def warm_up() -> None:
 
 def _best(table: Table, moves: list[int], playouts: int, seed: int) -> int:
     arrays = records(table, length=ROWS), records(*styles_for(table)), records(seeded(seed))
-
-    def rate(candidates: int, rounds: int, ratings: Any) -> None:
-        rate_moves(*arrays, candidates, rounds, ratings, HOARDING, WHIM)
-
-    return best_move(moves, playouts, rate)
+    return best_move(moves, playouts, partial(rate_moves, *arrays))

@@ -1,0 +1,85 @@
+"""Games for the bots' tests to play."""
+
+from itertools import count, product
+
+from hypothesis import strategies as st
+
+from cardtable.bots.registry import house_bot
+from cardtable.engine.match import Match
+from cardtable.v1 import spades_pb2 as pb
+from cardtable.v1.spades_pb2 import SpadesRules
+from cardtable.v1.stortok_pb2 import StortokRules
+
+PRESET_TABLES = [
+    ("spades", "classic", 3),
+    ("spades", "classic", 4),
+    ("spades", "partnership", 4),
+    *product(["stortok"], ["classic", "traditional"], [2, 3, 4, 5]),
+]
+
+
+def preset_match(game, preset, seats, seed="", hands=3):
+    if game == "spades":
+        return Match(game, SpadesRules(preset=preset, max_hands=hands), seats=seats, seed=seed)
+    return Match(game, StortokRules(preset=preset), seats=seats, seed=seed)
+
+
+@st.composite
+def spades_matches(draw):
+    seats = draw(st.sampled_from([4, 3]))
+    nil_bonus = draw(st.sampled_from([100, 0, 1, 1000]))
+    blind_bids = [pb.SPADES_BLIND_BID_SIX, pb.SPADES_BLIND_BID_NONE]
+    rules = SpadesRules(
+        target_score=draw(st.sampled_from([500, 1, 60, 100_000])),
+        max_hands=draw(st.sampled_from([4, 1, 2])),
+        partnerships=seats == 4 and draw(st.booleans()),
+        first_lead=draw(st.sampled_from(pb.SpadesFirstLead.values()[1:])),
+        nil_bonus=nil_bonus,
+        blind_bid=draw(st.sampled_from([pb.SPADES_BLIND_BID_NIL] * (nil_bonus > 0) + blind_bids)),
+        bag_penalty=draw(st.sampled_from(pb.SpadesBagPenalty.values()[1:])),
+        losing_score=draw(st.sampled_from([None, -1, -200])),
+    )
+    return _match(draw, "spades", rules, seats)
+
+
+@st.composite
+def stortok_matches(draw):
+    ends_trick = draw(st.booleans())
+    rules = StortokRules(
+        deals=draw(st.integers(1, 2)),
+        plain_follows_suit=draw(st.booleans()),
+        pick_up_ends_trick=ends_trick,
+        draw_only_below_five=draw(st.booleans()),
+        open_pile=not ends_trick and draw(st.booleans()),
+    )
+    return _match(draw, "stortok", rules, draw(st.integers(2, 5)))
+
+
+def _match(draw, game, rules, seats):
+    seed, dealer = draw(st.integers(0, 10**6)), draw(st.integers(0, seats - 1))
+    return Match(game, rules, seats=seats, seed=str(seed), first_dealer=dealer)
+
+
+def any_match():
+    return spades_matches() | stortok_matches()
+
+
+def play_out(match, players):
+    """Seat `s` is played by `players[s % len(players)]`: a bot's name, or its `choose`."""
+    players = [house_bot(match.game.name, p).choose if isinstance(p, str) else p for p in players]
+    for seed in count():
+        if match.turn is None:
+            return match.result
+        match.play(players[match.turn % len(players)](match.view(match.turn), seed))
+    return None
+
+
+def views(match):
+    """Plays the game, mixing sound moves with wild ones, and yields the view before each."""
+    sound, wild = (house_bot(match.game.name, name) for name in ("heuristic", "random"))
+    for number in count():
+        if match.turn is None:
+            return
+        view = match.view(match.turn)
+        yield view
+        match.play((wild if number % 3 == 0 else sound).choose(view, number))
