@@ -55,6 +55,8 @@ def new_game(
     """
     if game.lower() not in _GAMES:
         raise _invalid(f"There is no game {game!r}: choose from {', '.join(_GAMES)}.")
+    if not isinstance(seats, Iterable):
+        raise _invalid("Give one entry a seat, as in seats=[{}] * 3.")
     fields: dict[str, Any] = {game.lower(): rules or {}, "seats": list(seats)}
     try:
         if turn_seconds is not None or on_timeout is not None:
@@ -70,8 +72,8 @@ def new_game(
             request_id=_or_random(request_id),
             **fields,
         )
-    except ValueError as error:
-        raise _invalid(str(error)) from None
+    except (TypeError, ValueError) as error:
+        raise _invalid(f"The NewGame request cannot be built: {error}") from None
     return Call("new_game", request, unwrap=_created_game)
 
 
