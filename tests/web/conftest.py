@@ -13,15 +13,14 @@ LEAN = [
 # Playwright is imported late, since `make test` collects these files without it.
 @pytest.fixture(scope="session")
 def expect():
-    from playwright.sync_api import expect
+    from tests.web.visitor import expect
 
-    expect.set_options(timeout=60_000)
     return expect
 
 
 # Playwright holds its thread's event loop, so it must be gone before another module's tests run.
 @pytest.fixture(scope="module")
-def browser(expect):
+def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from tests.support.ports import wait_until
 
 DESKTOP = (1280, 800)
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Visitor:
@@ -19,7 +22,7 @@ class Visitor:
             storage_state={"origins": [{"origin": url, "localStorage": items}]},
             reduced_motion="reduce",
         )
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(PATIENCE_MS)
         self.page = context.new_page()
         self.problems = []
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))

@@ -29,4 +29,9 @@ function App() {
   return <Screen key={hash} hash={hash} />;
 }
 
+// The table moves the focus by itself, and a ring would puzzle those who only tap or click.
+addEventListener("keydown", () => document.documentElement.classList.add("keyboard"), {
+  once: true,
+});
+
 render(<App />, document.body.appendChild(document.createElement("div")));

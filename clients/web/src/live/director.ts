@@ -29,7 +29,9 @@ export class Director {
 
   add(update: Update): void {
     this.#queue.push(...framesOf(this.#newest.view, update));
-    this.#advance();
+    // Not at once, so that updates which arrive together are drawn together.
+    this.stop();
+    this.#timer = setTimeout(() => this.#advance());
   }
 
   /** Cuts the pause on the current frame short. */

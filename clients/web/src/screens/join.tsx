@@ -2,6 +2,7 @@ import { gameOf } from "../games";
 import { usePreferences } from "../preferences";
 import { links } from "../routes";
 import { server } from "../server";
+import { unnamed } from "../setup/setup";
 import { findTable, savedTables, saveTable } from "../storage";
 import { openSeats } from "../table/lobby";
 import { useAction, useLoaded } from "../widgets/hooks";
@@ -18,7 +19,7 @@ export function Join({ gameId, inviteCode }: { gameId: string; inviteCode: strin
   if (!view) return <Loading />;
 
   async function join() {
-    const { seat, token } = await game.join({ inviteCode, name: name.trim() });
+    const { seat, token } = await game.join({ inviteCode, name: name.trim() || unnamed(open[0]) });
     saveTable({ gameId, seat, token, inviteCode, hostToken: findTable(gameId).hostToken });
     location.replace(links.live({ gameId, seat }));
   }

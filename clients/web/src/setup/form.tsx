@@ -80,13 +80,22 @@ export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
         )}
       </div>
       <div class="start">
-        <Alert text={error} />
+        <Alert text={error && withLabels(error, game.name)} />
         <button type="submit" class="primary" disabled={busy}>
           {setup.seats.includes(FRIEND) ? "Open the table" : "Deal"}
         </button>
       </div>
     </form>
   );
+}
+
+/** The server names a rule by its field, which a player knows only by its label. */
+function withLabels(message: string, game: string): string {
+  return message.replace(/\w+_\w+/g, (word) => {
+    const isNamed = (field: string) => field.toLowerCase() === word.replaceAll("_", "");
+    const option = GAMES[game]?.options.find(({ field }) => isNamed(field));
+    return option ? `“${option.label}”` : word;
+  });
 }
 
 function Tile({ game }: { game: GameInfo }) {

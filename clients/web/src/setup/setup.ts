@@ -22,6 +22,8 @@ export interface Setup {
   forfeit: boolean;
 }
 
+export const unnamed = (seat = 0) => `Player ${seat + 1}`;
+
 export const botSeat = (bot: string, seat: number) => ({ bot, name: BOT_NAMES[seat] });
 
 /** Fits wishes, perhaps left from another game or another server, to what this one offers. */
@@ -58,7 +60,7 @@ export function toRequest(setup: Setup, name: string): NewGameRequest {
   return {
     [game]: { preset, ...rules },
     seats: seats.map((sitter, seat) => {
-      if (sitter === YOU) return { name };
+      if (sitter === YOU) return { name: name || unnamed(seat) };
       return sitter === FRIEND ? { open: true } : botSeat(sitter, seat);
     }),
     clock: turnSeconds ? { turn: `${turnSeconds}s`, onTimeout } : undefined,

@@ -83,40 +83,43 @@ function Sheet({ view }: { view: View }) {
     </tr>
   );
   return (
-    <table class="sheet">
-      <caption>Score sheet</caption>
-      <thead>
-        <tr>
-          <th scope="col" class="first">
-            Hand
-          </th>
-          {sides.map((seats) => (
-            <th key={seats[0]} scope="col" title={whoAll(view, seats)}>
-              <Names view={view} seats={seats} />
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+    <section class="sheet" aria-label="Score sheet" tabIndex={0}>
+      <table>
+        <caption>Score sheet</caption>
+        <thead>
+          <tr>
+            <th scope="col" class="first">
+              Hand
             </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {scoreSheet.map((hand) => (
-          <tr key={hand.handNumber}>
-            <th scope="row">{hand.handNumber}</th>
-            {hand.sides.map((side) => (
-              <td key={side.seats[0]} title={extras(side)}>
-                <span class={side.points < 0 ? "loss" : "gain"}>{signed(side.points)}</span>
-                <small>
-                  {takenBy(hand, side)} / {bidsOf(view, hand, side)}
-                </small>
-              </td>
+            {sides.map((seats) => (
+              <th key={seats[0]} scope="col" data-seat={seats[0]} title={whoAll(view, seats)}>
+                <Names view={view} seats={seats} />
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-      <tfoot>
-        {footer("Score", scores)}
-        {footer("Bags", bags)}
-      </tfoot>
-    </table>
+        </thead>
+        <tbody>
+          {scoreSheet.map((hand) => (
+            <tr key={hand.handNumber}>
+              <th scope="row">{hand.handNumber}</th>
+              {hand.sides.map((side) => (
+                <td key={side.seats[0]} title={extras(side)}>
+                  <span class={side.points < 0 ? "loss" : "gain"}>{signed(side.points)}</span>
+                  <small>
+                    {takenBy(hand, side)} / {bidsOf(view, hand, side)}
+                  </small>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+        <tfoot>
+          {footer("Score", scores)}
+          {footer("Bags", bags)}
+        </tfoot>
+      </table>
+    </section>
   );
 }
 
