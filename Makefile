@@ -15,13 +15,13 @@ run: .venv/.run ## Set up and serve; flags go in ARGS="--redis-url ..."
 	@$(BIN)/cardtable serve $(ARGS)
 
 test: .venv/.dev redis ## Set up and run the tests that need only Python and Redis
-	$(BIN)/pytest -n auto -m "not toolchain" $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup -m "not toolchain" $(ARGS)
 
 test-all: test test-toolchain ## Also run those that need Node, a browser, Go or Kubernetes tools
 
 # The files in make/ add their own prerequisites to toolchain, lint and generate.
 test-toolchain: toolchain
-	$(BIN)/pytest -n auto -m toolchain $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup -m toolchain $(ARGS)
 
 toolchain: .venv/.dev-all redis shell-tools
 

@@ -1,0 +1,66 @@
+"""The short form of `make chaos`, and proof that its checker can fail."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import cardtable.store
+from cardtable.v1.event_pb2 import Update
+from tests.chaos import faults
+from tests.chaos.ledger import Acknowledged, Ledger
+from tests.chaos.run import run_chaos
+
+SHORT_RUNS = {
+    "standalone": [f for f in faults.BY_TOPOLOGY["standalone"] if f != faults.restart_each_replica],
+    "sentinel": [faults.kill_the_primary],
+    "cluster": [faults.move_slots],
+}
+
+
+@pytest.mark.parametrize("topology", SHORT_RUNS)
+def test_failures_lose_no_move(topology):
+    report = run_chaos(topology, SHORT_RUNS[topology], 500, tables=8, replicas=2, retry_seconds=120)
+    assert report.problems == []
+    assert min(report.races, report.cancelled, *report.faults.values()) > 0
+
+
+def test_a_rolling_restart_gives_sdk_callers_no_error():
+    report = run_chaos("standalone", [faults.restart_each_replica], 200, tables=4)
+    assert report.problems == []
+
+
+def test_the_checker_fails_when_the_compare_and_set_is_taken_out(tmp_path):
+    store = shutil.copytree(Path(cardtable.store.__file__).parent, tmp_path / "cardtable/store")
+    script = store / "redis/scripts/commit.lua"
+    comparison = "if (redis.call('HGET', game, 'etag') or '') ~= expected then"
+    assert comparison in script.read_text()
+    # The last writer wins, and leaves a game that is sound in itself.
+    overwrite = "redis.call('LTRIM', log, 0, log_length - 1)\nif false then"
+    script.write_text(script.read_text().replace(comparison, overwrite))
+    report = run_chaos(
+        "standalone",
+        [faults.flush_scripts],
+        500,
+        tables=8,
+        replicas=1,
+        # With no cache, only a true race can overwrite a move.
+        env={"PYTHONPATH": str(tmp_path), "CARDTABLE_CACHE_GAMES": "0"},
+    )
+    assert any(problem.startswith("lost: Acknowledged") for problem in report.problems)
+
+
+def test_the_ledger_names_each_kind_of_problem():
+    history = [Update(version=n, etag=f"e{n}", events=[{"seat": 0}]) for n in (1, 2, 3)]
+    moves = [Acknowledged(2, 0, "up"), Acknowledged(3, 0, "up")]
+    watched = [(1, "e1"), (2, "e2"), (3, "e3")]
+
+    def kinds(*facts):
+        problems = Ledger("game", *facts).problems(["up", "up"], history)
+        return [problem.partition(":")[0] for problem in problems]
+
+    assert kinds(moves, watched, {"game"}) == []
+    assert kinds([*moves, Acknowledged(3, 0, "AS")], watched) == ["lost"]
+    assert kinds(moves[:1], watched) == ["doubled"]
+    assert kinds(moves, watched[::2]) == kinds(moves, watched * 2) == ["stream"]
+    assert kinds(moves, watched, {"game", "other"}) == ["crossed"]
