@@ -114,7 +114,7 @@ def test_the_host_manages_seats_and_a_leaver_is_replaced(sit, start, client):
 
 
 def test_a_private_table_closes_when_its_host_leaves(start):
-    host = start("stortok", "--seats", 2, "--friends", 1)
+    host = start("stortok", "--seats", 2, "--friends", 1, "--listen", "127.0.0.1")
     friend = start("join", host.expect(INVITATION)[1])
     host.expect(r"http://127\.0\.0\.1:\d+/#/join/")
     friend.expect("You have seat 1")
@@ -155,3 +155,8 @@ def test_a_mistake_gets_one_clear_line(capsys, server, arguments, status, messag
     outcome = run_here(capsys, "play", *arguments.split(), "--server", server.grpc_address)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (status, "", 1)
     assert message in outcome.err
+
+
+def test_listen_needs_an_address_without_a_port(capsys):
+    status, _, err = run_here(capsys, "play", "spades", "--listen", "127.0.0.1:50051")
+    assert status == 2 and "--listen needs an address of this machine" in err

@@ -26,7 +26,9 @@ def protos(
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(_source(name))
-    print(f"Wrote {len(names)} files to {safe(str(folder))}. In that folder, for example:")
+    print(
+        f"Wrote {len(names)} files to {safe(str(folder.resolve()))}\nIn that folder, for example:"
+    )
     print("  protoc -I. --python_out=. cardtable/v1/*.proto")
 
 

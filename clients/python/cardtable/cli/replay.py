@@ -25,7 +25,7 @@ def replay(
     sources: Annotated[
         list[str],
         Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="A record's file, a folder of them, or - for standard input. "
             "With --server, a game's id.",
         ),

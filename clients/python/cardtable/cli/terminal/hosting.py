@@ -1,5 +1,6 @@
 """Making a table: the server, the rules and who sits where."""
 
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle, islice
@@ -25,10 +26,20 @@ _BOT_NAMES = ("Badger", "Crow", "Fox", "Heron")
 @contextmanager
 def own_server(listen: str | None) -> Iterator[tuple[Server, str]]:
     """A private server and its web address, as friends would reach them."""
-    if listen in ("0.0.0.0", "::"):
-        raise BadInput("--listen goes in the invitation, so give an address that friends can use.")
+    if listen:
+        _check_own_address(listen)
     with private_server(*([f"--host={listen}"] if listen else [])) as started:
         yield Server(started.grpc_address), started.http_url
+
+
+def _check_own_address(host: str) -> None:
+    if host in ("0.0.0.0", "::"):
+        raise BadInput("--listen goes in the invitation, so give an address that friends can use.")
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            probe.bind((host, 0))
+    except (OSError, TypeError):
+        raise BadInput(f"--listen needs an address of this machine, not {host!r}.") from None
 
 
 def chosen_rules(game: str, preset: str, overrides: Sequence[str], seats: int) -> Message:

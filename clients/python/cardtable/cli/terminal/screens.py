@@ -93,7 +93,9 @@ class Redrawn(Scrolling):
             self._is_on = True
             self.console.set_alt_screen(True)
         if question is not None and not self._was_asking:
-            self.line_entered()
+            self._notice = Text()
+            if self.shows_page:
+                self.line_entered()
         self._was_asking = question is not None
         if self._size != self.console.size:
             self._size, self._drawn = self.console.size, None
