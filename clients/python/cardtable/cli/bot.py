@@ -4,6 +4,7 @@ import asyncio
 import sys
 import tempfile
 import textwrap
+from contextlib import aclosing
 from typing import Annotated
 
 import typer
@@ -74,20 +75,23 @@ def main(arguments: list[str]) -> None:
 
 
 async def _passes(bot: BotSpec, game: str, limits: Limits, console: Console) -> bool:
-    faults: list[Fault] = []
-    heading = game.title()
-    async for finding in check_bot(bot, game, limits):
-        if heading:
-            console.print(heading, style="bold")
-            heading = ""
-        if finding.fault is None:
-            console.print(f"  ok    {finding.task} ({counted(finding.passed, 'position')})")
-            continue
-        console.print(f"  FAIL  {finding.task}", style="red")
-        explanation = "As above." if finding.fault in faults[-1:] else _explanation(finding)
-        console.print(textwrap.indent(printable(explanation), " " * 8))
-        faults.append(finding.fault)
-    return not faults
+    findings: list[Finding] = []
+    async with aclosing(check_bot(bot, game, limits)) as checks:
+        async for finding in checks:
+            if not findings:
+                console.print(game.title(), style="bold")
+            _print(console, finding, findings[-1].fault if findings else None)
+            findings.append(finding)
+    return not any(finding.fault for finding in findings)
+
+
+def _print(console: Console, finding: Finding, last_fault: Fault | None) -> None:
+    if finding.fault is None:
+        console.print(f"  ok    {finding.task} ({counted(finding.passed, 'position')})")
+        return
+    console.print(f"  FAIL  {finding.task}", style="red")
+    explanation = "As above." if finding.fault == last_fault else _explanation(finding)
+    console.print(textwrap.indent(printable(explanation), " " * 8))
 
 
 def _explanation(finding: Finding) -> str:

@@ -128,7 +128,7 @@ def play(
 
 
 def merge(
-    folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="The shards' results.")],
+    folders: Annotated[list[Path], Argument(metavar="FOLDER", help="The shards' results.")],
     out: Annotated[Path, _flag("--out", "FOLDER", "Where the whole tournament's results go.")],
     partial: Annotated[bool, Option("--partial", help="Merges even if sets are missing.")] = False,
 ) -> None:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from itertools import count, product
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     sent: tuple[bytes, ...] = ()
 
 
-async def check_bot(bot: BotSpec, game: str, limits: Limits) -> AsyncIterator[Finding]:
+async def check_bot(bot: BotSpec, game: str, limits: Limits) -> AsyncGenerator[Finding, None]:
     """Stops early if the bot cannot so much as start, which would fail every task alike."""
     async with aclosing(Roster([bot], game, limits, jobs=1)) as roster:
         await roster.check()

@@ -55,9 +55,11 @@ def percent_range(interval: Sequence[float]) -> str:
 
 
 def elo_range(interval: Sequence[float | None] | None) -> str:
-    low, high = interval or (None, None)
+    if interval is None:
+        return NONE
+    low, high = interval
     if low is None:
-        return NONE if high is None else f"{elo(high)} or less"
+        return "no limits" if high is None else f"{elo(high)} or less"
     if high is None:
         return f"{elo(low)} or more"
     return f"{elo(low)} to {elo(high)}" if high - low > 4 else f"{low:+.2f} to {high:+.2f}"
