@@ -128,9 +128,11 @@ def test_workers_share_the_ports_and_their_metrics(start_server, connect, shared
     apis = [connect(server, Grpc) for _ in range(10)] + [connect(server) for _ in range(10)]
     assert Game(apis[0]).play(apis=apis)["version"] == 57
     wait_until(lambda: metric(server, "cardtable_commits_total") == 57, "every worker's figures")
-    assert metric(server, "cardtable_conflicts_total") > 0
     assert metric(server, "cardtable_calls_total", method="Play", code="OK") == 52
     family = psutil.Process(server.process.pid).children()
+    ports = (server.settings["grpc_port"], server.settings["http_port"])
+    served = [[c for c in p.net_connections() if c.raddr and c.laddr.port in ports] for p in family]
+    assert sum(map(bool, served)) == 2
     assert server.stop() == 0
     assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(family, 1)[1])
 

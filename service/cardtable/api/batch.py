@@ -93,9 +93,13 @@ class BatchStream:
                 return refusal
             for call in calls[:]:
                 self._accept(call)
-            while self._unanswered - self._polls + len(self._unsent) >= _MOST_UNANSWERED:
+            while self._is_full():
                 await self._await_sending()
         return None
+
+    def _is_full(self) -> bool:
+        in_hand = self._unanswered - self._polls + len(self._unsent)
+        return in_hand >= _MOST_UNANSWERED or self._unsent_bytes > _MOST_UNSENT_BYTES
 
     def _accept(self, item: BatchCall) -> None:
         self._unanswered += 1

@@ -1,5 +1,6 @@
 """The service over gRPC."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from typing import Any, NoReturn, TypeAlias
@@ -59,6 +60,8 @@ class GrpcService:
                         await context.write(updates.pop(0).SerializeToString())
         except Refusal as refusal:
             await _abort(context, refusal)
+        except grpc.aio.InternalError:
+            _end_quietly()
 
     async def _batch(self, messages: AsyncIterator[bytes], context: Context) -> None:
         caller, origin = _sender(context, "batch")
@@ -66,6 +69,8 @@ class GrpcService:
             await BatchStream(self._dispatcher, caller.api_key, origin).run(messages, context.write)
         except Refusal as refusal:
             await _abort(context, refusal)
+        except grpc.aio.InternalError:
+            _end_quietly()
 
     async def _parse(self, method: Method, data: bytes, origin: Origin, context: Context) -> Any:
         try:
@@ -84,3 +89,8 @@ def _sender(context: Context, transport: str) -> tuple[Caller, Origin]:
 async def _abort(context: Context, refusal: Refusal) -> NoReturn:
     details = ("grpc-status-details-bin", as_status(refusal).SerializeToString())
     await context.abort(grpc.StatusCode[status_name(refusal.reason)], refusal.message, (details,))
+
+
+def _end_quietly() -> NoReturn:
+    """A write fails when the client has left, and gRPC logs any end but a cancellation."""
+    raise asyncio.CancelledError

@@ -15,6 +15,7 @@ from cardtable.api.grpc_service import GrpcService
 from cardtable.api.methods import SERVICE
 from cardtable.api.reflection import add_reflection
 from cardtable.server.flags import WrongSetting
+from cardtable.server.http_protocol import HttpProtocol
 from cardtable.server.settings import Settings
 
 _BACKLOG = 8192
@@ -112,7 +113,7 @@ class HttpListener:
         config = uvicorn.Config(
             app,
             interface="asgi3",
-            http="httptools",
+            http=HttpProtocol,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -135,6 +136,9 @@ class HttpListener:
                 await self._serving
 
     async def stop(self, grace_seconds: float) -> None:
-        self._server.config.timeout_graceful_shutdown = grace_seconds  # type: ignore[assignment]
         self._server.should_exit = True
+        await asyncio.wait([self._serving], timeout=grace_seconds)
+        # uvicorn's own timeout would answer a stalled client with a 500, and log a traceback.
+        for connection in list(self._server.server_state.connections):
+            connection.transport.abort()
         await self._serving

@@ -55,7 +55,7 @@ def _merge(request: Any, field: str, value: str, both: str) -> None:
 
 
 async def _read_body(headers: dict[str, str], receive: Receive) -> bytes:
-    if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+    if int(headers.get("content-length", "").lstrip("0") or 0) > MAX_REQUEST_BYTES:
         raise too_large()
     chunks, size = [], 0
     while True:

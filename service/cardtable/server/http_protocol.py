@@ -1,0 +1,60 @@
+"""uvicorn's HTTP/1.1, with two gaps closed."""
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+_LONGEST_HEAD = 64 * 1024
+
+
+class HttpProtocol(HttpToolsProtocol):
+    """Limits a request's head, and reads the body of one that offers an upgrade.
+
+    Java's client and `curl --http2` offer HTTP/2 on every request, and the parser then skips the
+    body. So such a request is parsed again without its offer.
+    """
+
+    # How much has arrived of a head that is not yet complete.
+    _head_bytes: int | None = None
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        head_had_begun = self._head_bytes is not None
+        try:
+            self._parse(data)
+        except httptools.HttpParserError:
+            return self.send_400_response("The request is not valid HTTP.")
+        if head_had_begun and self._head_bytes is not None:
+            self._head_bytes += len(data)
+            if self._head_bytes > _LONGEST_HEAD:
+                self.send_400_response("The request's headers are too long.")
+        return None
+
+    def _parse(self, data: bytes) -> None:
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                if self.parser.get_method() == b"CONNECT":
+                    raise httptools.HttpParserError from None
+                data = self._head_without_offer() + data[upgrade.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+
+    def _head_without_offer(self) -> bytes:
+        version = self.parser.get_http_version().encode()
+        lines = [b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)]
+        lines += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+        return b"\r\n".join([*lines, b"", b""])
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._head_bytes = 0
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        self._is_offer = self.parser.should_upgrade()
+        if not self._is_offer:
+            super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        if not self._is_offer:
+            super().on_message_complete()
