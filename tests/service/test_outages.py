@@ -59,7 +59,8 @@ def test_a_server_that_starts_before_redis_waits_for_it(start_server, connect, o
 def test_a_full_redis_refuses_moves_whole_and_still_reads_and_deletes(
     start_server, connect, own_redis
 ):
-    api = connect(start_server(redis_url=own_redis.url))
+    server = start_server(redis_url=own_redis.url)
+    api = connect(server)
     game, spare = Game(api), Game(api)
     with own_redis.client() as redis:
         redis.config_set("maxmemory", 1)
@@ -67,6 +68,7 @@ def test_a_full_redis_refuses_moves_whole_and_still_reads_and_deletes(
         assert "full" in refusal(game.step).message
         assert refusal(Game, api, requestId=new_id()).reason == "STORE_UNAVAILABLE"
         assert versions(game.history()) == [1]
+        assert metric(server, "cardtable_store_up") == 0
         assert spare.call("DeleteGame", spare.host) == {}
         redis.config_set("maxmemory", 0)
     assert game.step()["view"]["version"] == 2

@@ -61,7 +61,9 @@ class Metrics:
         self._in_flight = gauge("calls_in_flight", "Calls in hand.", "livesum")
         self._watchers = gauge("watchers", "Open watches and long polls.", "livesum")
         self._live_games = gauge("live_games", "Unfinished games in the whole store.", "livemax")
-        self._store_up = gauge("store_up", "1 if the store last answered, else 0.", "livemin")
+        self._store_up = gauge(
+            "store_up", "0 while the store is failing commands, else 1.", "livemin"
+        )
 
     def render(self, tables: Tables, dispatcher: Dispatcher) -> bytes:
         self._sample(tables, dispatcher)

@@ -96,7 +96,7 @@ class Store(Protocol):
 
     @property
     def healthy(self) -> bool:
-        """Whether it answered when last checked."""
+        """Whether it has taken every command of the last few seconds."""
 
     async def open(self, listener: Listener) -> None:
         """Connects if it can, and goes on trying if not. May raise `StoreMisconfigured`."""

@@ -17,10 +17,13 @@ from cardtable.store.base import (
     Memo,
     Outcome,
     Page,
+    StoreUnavailable,
     shard_of,
 )
 
 _SWEEP_SECONDS = 30
+# Of logs and parts. Finished games count toward no other cap.
+_CAPACITY_BYTES = 1 << 30
 
 
 @dataclass(slots=True)
@@ -28,6 +31,7 @@ class _Game:
     etag: str = ""
     snapshot: bytes = b""
     expire_at: int = 0
+    size: int = 0
     log: list[bytes] = field(default_factory=list)
     parts: dict[str, bytes] = field(default_factory=dict)
 
@@ -43,7 +47,8 @@ class MemoryStore:
     reached = True
     healthy = True
 
-    def __init__(self) -> None:
+    def __init__(self, capacity: int = _CAPACITY_BYTES) -> None:
+        self._room = capacity
         self._games: dict[str, _Game] = {}
         self._live_until: dict[str, int] = {}
         self._memos: dict[tuple[int, str], tuple[int, bytes]] = {}
@@ -66,12 +71,17 @@ class MemoryStore:
         if game.etag != commit.expected_etag:
             logged = game.log[commit.log_length : commit.log_length + 1]
             return Outcome.COMMITTED if logged == [commit.entries[0]] else Outcome.CONFLICT
+        size = sum(map(len, (*commit.entries, *commit.parts.values())))
+        if size > self._room:
+            raise StoreUnavailable("The memory store is full; delete games, or use Redis")
         if commit.memo:
             if await self.recall(shard_of(game_id), commit.memo.name) is not None:
                 return Outcome.CONFLICT
             self._remember(game_id, commit.memo)
         self._games[game_id] = game
         game.etag, game.snapshot = commit.etag, commit.snapshot
+        game.size += size
+        self._room -= size
         game.log += commit.entries
         game.parts.update(commit.parts)
         if commit.expire_at is not None:
@@ -103,8 +113,7 @@ class MemoryStore:
         return [game.parts.get(name) for name in names]
 
     async def delete(self, game_id: str, memo: Memo) -> None:
-        self._games.pop(game_id, None)
-        self._live_until.pop(game_id, None)
+        self._forget(game_id)
         self._set_due(game_id, NOT_DUE)
         self._remember(game_id, memo)
         self._announce(game_id, None)
@@ -143,6 +152,10 @@ class MemoryStore:
         game = self._games.get(game_id)
         return game if game and game.expire_at > self.now() else None
 
+    def _forget(self, game_id: str) -> None:
+        self._room += self._games.pop(game_id, _Game()).size
+        self._live_until.pop(game_id, None)
+
     def _remember(self, game_id: str, memo: Memo) -> None:
         self._memos[shard_of(game_id), memo.name] = (self.now() + MEMO_MS, memo.value)
 
@@ -164,6 +177,5 @@ class MemoryStore:
             await asyncio.sleep(_SWEEP_SECONDS)
             now = self.now()
             for game_id in [key for key, game in self._games.items() if game.expire_at <= now]:
-                del self._games[game_id]
-                self._live_until.pop(game_id, None)
+                self._forget(game_id)
             self._memos = {key: memo for key, memo in self._memos.items() if memo[0] > now}

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import ssl
 import time
 from functools import partial
@@ -12,7 +13,7 @@ from redis import exceptions as errors
 
 from cardtable.store.base import StoreDamaged, StoreMisconfigured, StoreUnavailable
 from cardtable.store.redis.keys import Keys
-from cardtable.store.redis.link import Command, Link
+from cardtable.store.redis.link import Command, Link, NotReplicated
 from cardtable.store.redis.scripts import SOURCE_BY_SHA
 from cardtable.store.redis.target import Address, Target
 from cardtable.store.redis.topology import Layout, discover, follow_sentinel
@@ -21,15 +22,28 @@ _log = structlog.get_logger()
 
 _CHECK_SECONDS = 1.0
 _CHECK_GAP_SECONDS = 0.1
+# Longer than the gap between the failed polls of a frozen node.
+_CALM_SECONDS = 3.0
 # No command is sent again after this, so that a caller hears within three seconds.
 _RETRY_SECONDS = 0.6
 _RETRY_PAUSE_SECONDS = 0.05
 
 
+def _cause(error: errors.RedisError) -> str:
+    if isinstance(error, errors.OutOfMemoryError):
+        return "Redis is full"
+    if isinstance(error, NotReplicated) or str(error).startswith("NOREPLICAS"):
+        return "Too few of Redis's replicas are in step"
+    if isinstance(error, errors.ResponseError):
+        return "Redis is refusing commands"
+    return "Redis is out of reach"
+
+
 class Router:
     def __init__(self, target: Target, keys: Keys, wait_replicas: int) -> None:
         self.layout: Layout = []
-        self.healthy = False
+        self._answers = False
+        self._refused_at = -math.inf
         self._target = target
         self._keys = keys
         self._wait_replicas = wait_replicas
@@ -38,12 +52,17 @@ class Router:
         self._vetted: set[Address] = set()
         self._clock_offset_ns = time.time_ns() - time.monotonic_ns()
         self._suspicious = asyncio.Event()
-        self._problem = ""
+        self._problem = "not yet reached"
         self._tasks: list[asyncio.Task[None]] = []
 
     @property
     def reached(self) -> bool:
         return bool(self._vetted)
+
+    @property
+    def healthy(self) -> bool:
+        """Every shard is polled with a write, so a Redis that is full or partly down shows too."""
+        return self._answers and time.monotonic() - self._refused_at > _CALM_SECONDS
 
     def now(self) -> int:
         """Redis's clock, so that all replicas agree on deadlines."""
@@ -95,8 +114,8 @@ class Router:
                 await asyncio.sleep(_RETRY_PAUSE_SECONDS)
                 return
         self._report(error)
-        full = isinstance(error, errors.OutOfMemoryError)
-        raise StoreUnavailable("Redis is full" if full else "Redis is out of reach") from None
+        self._refused_at = time.monotonic()
+        raise StoreUnavailable(_cause(error)) from None
 
     async def _monitor(self) -> None:
         while True:
@@ -108,7 +127,7 @@ class Router:
             try:
                 await self._check()
             except (errors.RedisError, StoreMisconfigured) as error:
-                self.healthy = False
+                self._answers = False
                 self._report(error)
 
     async def _check(self) -> None:
@@ -122,9 +141,10 @@ class Router:
             await self._vet(address)
             self._vetted.add(address)
         await self._set_clock()
-        if not self.healthy:
+        self._answers = True
+        if self.healthy and self._problem:
             _log.info("store reached", primaries=sorted(map(str, self._links)))
-            self.healthy, self._problem = True, ""
+            self._problem = ""
 
     def _adopt(self, layout: Layout) -> None:
         for address in self._links.keys() - set(layout):
