@@ -57,6 +57,14 @@ def test_a_card_spelt_another_way_is_the_same_move(rest):
     assert game.call("Play", token, card="♣2", requestId="lead")["events"] == first["events"]
 
 
+def test_a_repeat_succeeds_though_one_of_its_next_seat_tokens_was_replaced(rest):
+    game = Game(rest)
+    call = {"tricks": 1, "requestId": "bid", "nextSeatTokens": game.tokens}
+    assert game.call("Bid", game.tokens[0], **call)["view"]["seat"] == 1
+    game.call("ReplaceSeat", game.host, seat=1, newToken=True)
+    assert game.call("Bid", game.tokens[0], **call)["view"]["seat"] == 0
+
+
 def test_a_resignation_is_repeated_after_the_end(rest, other):
     game = Game(rest)
     first = game.call("Resign", game.tokens[0], requestId="bye")

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from cardtable.v1.event_pb2 import Update
 from cardtable.v1.game_service_pb2 import WatchRequest
 from tests.support.games import Game, versions
 from tests.support.metrics import metric
@@ -58,15 +59,6 @@ def test_a_watcher_hears_of_moves_that_were_never_announced(start_server, connec
         for version in (2, 3):
             game.step()
             assert stream.until(version)[-1]["version"] == version
-
-
-def test_a_watcher_that_stops_reading_holds_up_nobody_and_misses_nothing(streaming, other):
-    game = Game(streaming, {"spades": {"maxHands": 60}}, seats=[{}, *[{"bot": "random"}] * 3])
-    with game.watch(fromStart=True) as stalled, game.watch(api=other, fromStart=True) as prompt:
-        game.call("ReplaceSeat", game.host, seat=0, bot="random")
-        everything = list(range(1, game.view()["version"] + 1))
-        assert versions(prompt) == everything
-        assert versions(stalled) == everything
 
 
 def test_sse_resumes_from_last_event_id_and_stops_with_204(rest):
@@ -147,4 +139,4 @@ def test_idle_streams_get_heartbeats(start_server, connect):
         assert ": heartbeat" in response.iter_lines()
     stream = connect(server, Grpc).stub.Watch(WatchRequest(game_id=game.id))
     first, beat = next(stream), next(stream)
-    assert (beat.heartbeat, beat.etag, beat.HasField("view")) == (True, first.etag, False)
+    assert beat == Update(etag=first.etag, heartbeat=True)

@@ -430,7 +430,7 @@ class Update(_message.Message):
     etag: _builtins.str
     """Its etag: give it as `after` to resume from here."""
     heartbeat: _builtins.bool
-    """Set on an idle gRPC stream's sign of life, which only repeats the last version and etag."""
+    """Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What happened in it. Empty in the first update of a watch that has no cursor."""

@@ -27,7 +27,7 @@ class Cursor:
         self._token = token
 
     def heartbeat(self) -> Update:
-        return Update(version=self.version or 0, etag=self.etag, heartbeat=True)
+        return Update(etag=self.etag, heartbeat=True)
 
     async def advance(
         self, count: int, read: Callable[[int, int], Awaitable[History]] | None = None

@@ -63,7 +63,7 @@ class Moves:
             setup, first_version = table.setup, table.version + 1
             seat = setup.mover(caller.token)
             # A bot's or an open seat's token is empty, and drivers pass on what NewGame gave them.
-            driven = [setup.mover(token) for token in other_tokens if token]
+            driven = [setup.seat_of(token) for token in other_tokens if token]
             earlier = table.receipts[seat]
 
             def sign(draft: Draft) -> None:
@@ -81,6 +81,13 @@ class Moves:
                 tell(response.events, history.entries, seat)
                 now = repository.store.now()
             else:
+                # Not for a repeat, which must succeed though one has been replaced since.
+                if None in driven:
+                    raise Refusal(
+                        "INVALID_TOKEN",
+                        "A token in nextSeatTokens is not a seat's, or has been replaced. "
+                        "Leave it out.",
+                    )
                 if etag and etag != table.etag:
                     raise _stale(table)
                 draft = Draft(table, repository.store)
@@ -92,7 +99,7 @@ class Moves:
                     tell(response.events, stored.entries, seat)
                     table, now = stored.table, stored.now
             turn = table.turn
-            show(response.view, table, turn if turn in driven else seat, now)
+            show(response.view, table, turn if turn is not None and turn in driven else seat, now)
 
         await repository.change(request.game_id, attempt)
 

@@ -6,7 +6,7 @@ from cardtable.engine.registry import GAMES
 from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.tables import refusals
 from cardtable.tables.checks import milliseconds_in
-from cardtable.tables.tokens import digest
+from cardtable.tables.tokens import digest, matches
 from cardtable.v1.view_pb2 import View
 
 
@@ -14,7 +14,8 @@ class Setup:
     """A stored `Setup`, with what every move needs of it worked out once."""
 
     __slots__ = (
-        "_token_hashes",
+        "_host_hash",
+        "_seat_hashes",
         "bot_delay_ms",
         "bots",
         "data",
@@ -47,26 +48,33 @@ class Setup:
         # One entry a seat: its house bot's name, or nothing.
         self.bots = tuple(player.bot for player in frame.players)
         self.slow_seats = tuple(seat.slow_bot for seat in message.seats)
-        self._token_hashes = (*(seat.token_hash for seat in message.seats), message.host_hash)
+        self._seat_hashes = tuple(seat.token_hash for seat in message.seats)
+        self._host_hash = message.host_hash
 
     def read(self) -> stored.Setup:
         """A copy of the whole message, free to change."""
         return stored.Setup.FromString(self.data)
 
+    def seat_of(self, token: str) -> int | None:
+        given = digest(token)
+        for seat, known in enumerate(self._seat_hashes):
+            if compare_digest(given, known):
+                return seat
+        return None
+
     def holder(self, token: str) -> int | None:
         """The token's seat, or None if it is the host's. Any other token is refused."""
-        given = digest(token)
-        for seat, known in enumerate(self._token_hashes):
-            if compare_digest(given, known):
-                return seat if seat < len(self.bots) else None
-        raise refusals.invalid_token()
+        seat = self.seat_of(token)
+        if seat is None and not matches(token, self._host_hash):
+            raise refusals.invalid_token()
+        return seat
 
     def viewer(self, token: str | None) -> int | None:
         """The seat whose cards the caller may see."""
         return None if token is None else self.holder(token)
 
     def mover(self, token: str | None) -> int:
-        seat = self.viewer(token)
+        seat = None if token is None else self.holder(token)
         if seat is None:
             raise refusals.token_needed("a seat's")
         return seat

@@ -10,14 +10,16 @@ from cardtable.tables import refusals
 from cardtable.tables.setup import Setup
 from cardtable.tables.table import Table
 
-# The newest format that this release reads, and the one that it writes.
+# The newest format that this release reads.
 FORMAT = 1
+# The oldest that can read what it writes. Raising this shuts older replicas out of every game.
+_OLDEST_READER = 1
 _CHECKSUM_TAG = Snapshot(checksum=0).SerializeToString()[:1]
 
 
 def encode(table: Table) -> bytes:
     message = Snapshot()
-    message.oldest_reader = FORMAT
+    message.oldest_reader = _OLDEST_READER
     message.setup = table.setup.data
     message.version = table.version
     message.etag = table.etag

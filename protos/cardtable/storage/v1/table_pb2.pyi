@@ -62,7 +62,7 @@ class Snapshot(_message.Message):
     @_builtins.property
     def receipts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """One entry a seat: its last request ids, 24 bytes each, oldest first. Each is 12 bytes of the
-        id's hash, the move's word padded with zeros to 6 bytes, and then, big-endian, the first
+        id's hash, 6 of the hash of the move's word (or of `resign`), and then, big-endian, the first
         version that the call made (4 bytes) and how many it made (2 bytes).
         """
 

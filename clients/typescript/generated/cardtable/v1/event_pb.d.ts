@@ -699,7 +699,7 @@ export declare type Update = Message<"cardtable.v1.Update"> & {
   view?: View | undefined;
 
   /**
-   * Set on an idle gRPC stream's sign of life, which only repeats the last version and etag.
+   * Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag.
    *
    * @generated from field: bool heartbeat = 5;
    */
@@ -741,7 +741,7 @@ export declare type UpdateJson = {
   view?: ViewJson;
 
   /**
-   * Set on an idle gRPC stream's sign of life, which only repeats the last version and etag.
+   * Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag.
    *
    * @generated from field: bool heartbeat = 5;
    */
