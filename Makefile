@@ -11,7 +11,9 @@ export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 help:
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 18
 
+# The search bot compiles meanwhile, so that its first game does not wait.
 run: .venv/.run ## Set up and serve; flags go in ARGS="--redis-url ..."
+	@nice $(BIN)/python -m cardtable.bots.warm_up >/dev/null 2>&1 &
 	@$(BIN)/cardtable serve $(ARGS)
 
 test: .venv/.dev redis ## Set up and run the tests that need only Python and Redis
@@ -56,6 +58,7 @@ redis:
 	@scripts/get-program redis-server redis-server redis-server
 
 protos/node_modules: protos/package-lock.json
+	@scripts/get-program node nodejs nodejs
 	@scripts/get-program npm nodejs npm
 	cd protos && npm ci --silent
 	@touch $@
