@@ -1,0 +1,3 @@
+module cardtable.example/bot
+
+go 1.19
