@@ -1,0 +1,82 @@
+{{- $name := print .Release.Name "-tournament" }}
+{{- $selector := include "tournament.selector" . | fromYaml }}
+{{- $affinity := deepCopy (.Values.affinity | default dict) }}
+{{- if eq .Values.results.accessMode "ReadWriteOnce" }}
+{{- $together := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" $selector) }}
+{{- $affinity = merge $affinity (dict "podAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $together))) }}
+{{- end }}
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: {{ include "tournament.job" . }}
+  {{- include "tournament.metadata" . | nindent 2 }}
+spec:
+  completionMode: Indexed
+  completions: {{ .Values.shards }}
+  parallelism: {{ .Values.shards }}
+  backoffLimit: {{ .Values.backoffLimit }}
+  podFailurePolicy:
+    rules:
+      - action: Ignore
+        onPodConditions: [{type: DisruptionTarget, status: "True"}]
+      # A mistake in the settings.
+      - action: FailJob
+        onExitCodes: {operator: In, values: [2]}
+  template:
+    metadata:
+      labels: {{ toJson $selector }}
+    spec:
+      restartPolicy: Never
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      # Finished sets are already on disk, and the next pod plays the rest.
+      terminationGracePeriodSeconds: 1
+      securityContext: {{ toJson .Values.podSecurityContext }}
+      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      affinity: {{ toJson $affinity }}
+      containers:
+        - name: shard
+          {{- with .Values.image }}
+          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
+          imagePullPolicy: {{ .pullPolicy }}
+          {{- end }}
+          workingDir: /tournament
+          command:
+            - sh
+            - -c
+            - |
+              {{- .Files.Get "files/shard.sh" | trim | nindent 14 }}
+          env:
+            - {name: SHARDS, value: {{ quote .Values.shards }}}
+            - {name: JOBS, value: {{ quote .Values.jobs }}}
+            - {name: RESULTS, value: /results/{{ .Release.Name }}}
+            - name: JOB_UID
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']"}
+            - name: CARDTABLE_TOURNAMENT_SECRET
+              valueFrom:
+                secretKeyRef:
+                  name: {{ .Values.existingSecret | default $name | quote }}
+                  key: {{ empty .Values.existingSecret | ternary "secret" .Values.existingSecretKey | quote }}
+            {{- with .Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tournament, mountPath: /tournament}
+            - {name: results, mountPath: /results}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tournament
+          configMap: {name: {{ $name }}, defaultMode: 365} # 0555, so that scripts can run
+        - name: results
+          persistentVolumeClaim: {claimName: {{ .Values.results.existingClaim | default $name | quote }}}
+        - name: tmp
+          emptyDir: {}

@@ -1,0 +1,44 @@
+# The image from deploy/Dockerfile, or one built from it that also holds your bots.
+image:
+  repository: cardtable
+  # The chart's appVersion if empty.
+  tag: ""
+  # "sha256:...", in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The tournament's TOML, as in docs/tournaments.md: --set-file config=tournament.toml
+config: ""
+# Small files for the working folder: --set-file 'files.bot\.py=bot.py'
+files: {}
+
+# Pods, each of which plays its share of the sets. It cannot change once some are played.
+shards: 4
+# Bots that think at once in each pod. Request a CPU for each.
+jobs: 1
+# Failures of pods, evictions aside, before the Job gives up.
+backoffLimit: 6
+
+# Your own Secret with the seeds' secret, of 16 characters or more. If empty, one is made.
+existingSecret: ""
+existingSecretKey: secret
+# More variables, in a container's `env` format.
+extraEnv: []
+
+# One volume for all the pods.
+results:
+  existingClaim: ""
+  storage: 2Gi
+  storageClass: ""
+  # With ReadWriteOnce, all the pods go to one node.
+  accessMode: ReadWriteMany
+
+resources:
+  requests: {cpu: "1", memory: 768Mi}
+  limits: {memory: 2Gi}
+# On OpenShift, set it to null.
+podSecurityContext: {fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch}
+nodeSelector: {}
+tolerations: []
+affinity: {}

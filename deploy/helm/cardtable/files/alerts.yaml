@@ -1,0 +1,71 @@
+# A Prometheus rule file for a scrape job named cardtable. The chart puts in its own job's name.
+groups:
+  - name: cardtable
+    rules:
+      - alert: CardtableDown
+        expr: absent(up{job="cardtable"} == 1)
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica answers Prometheus.
+          description: Check the pods, and that the network policy admits Prometheus.
+
+      - alert: CardtableStoreUnreachable
+        expr: min by (namespace, job) (cardtable_store_up{job="cardtable"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A replica cannot reach Redis.
+          description: Its calls fail until Redis answers. It needs no restart.
+
+      - alert: CardtableCallsFailing
+        expr: |
+          sum by (namespace, job) (rate(cardtable_calls_total{job="cardtable", code=~"UNAVAILABLE|INTERNAL"}[5m]))
+            / sum by (namespace, job) (rate(cardtable_calls_total{job="cardtable"}[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Over 5% of calls fail through no fault of the caller.
+          description: See the errors by reason. A full Redis shows as STORE_UNAVAILABLE.
+
+      - alert: CardtableAtCapacity
+        expr: |
+          sum by (namespace, job, reason) (rate(cardtable_errors_total{job="cardtable",
+            reason=~"OVERLOADED|RATE_LIMITED|TOO_MANY_GAMES|TOO_MANY_WATCHERS"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Calls are being refused with {{ $labels.reason }}.
+          description: Add replicas, or raise that cap.
+
+      # A counter appears with its first error, which increase() alone would miss.
+      - alert: CardtableFault
+        expr: |
+          count by (namespace, job, reason) (
+            increase(cardtable_errors_total{job="cardtable", reason=~"GAME_UNREADABLE|INTERNAL_ERROR"}[15m]) > 0
+            or (cardtable_errors_total{job="cardtable", reason=~"GAME_UNREADABLE|INTERNAL_ERROR"}
+              unless cardtable_errors_total{job="cardtable"} offset 15m))
+        labels: {severity: warning}
+        annotations:
+          summary: A call failed with {{ $labels.reason }}.
+          description: A stored game is damaged, or the server has a bug. The log names the game.
+
+      - alert: CardtableSlowMoves
+        expr: |
+          histogram_quantile(0.99, sum by (namespace, job, le) (
+            rate(cardtable_call_seconds_bucket{job="cardtable", method=~"Bid|Play"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of moves take more than half a second.
+          description: Check the replicas' CPU, and the disk under Redis.
+
+      - alert: CardtableClocksLate
+        expr: |
+          histogram_quantile(0.99, sum by (namespace, job, le) (
+            rate(cardtable_clock_lateness_seconds_bucket{job="cardtable"}[5m]))) > 2.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Turn clocks act more than 2.5 seconds late.
+          description: The replicas are short of CPU, or Redis is slow.

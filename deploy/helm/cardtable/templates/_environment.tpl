@@ -1,0 +1,49 @@
+{{/* The server's variables. None may be empty, or it would not start. */}}
+{{- define "cardtable.environment" -}}
+{{- $name := include "cardtable.name" . -}}
+{{- range $flag, $value := .Values.settings }}
+- name: CARDTABLE_{{ $flag | upper | replace "-" "_" }}
+  {{- /* Printed as it is, a million would be 1e+06. */}}
+  value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
+{{- end }}
+
+{{- with .Values.apiKeys }}
+{{- if and .enabled .existingSecret }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_API_KEYS" .existingSecret .existingSecretKey) }}
+{{- else if .enabled }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_API_KEYS" (print $name "-api-keys") "api-keys") }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.redis.external }}
+{{- if .existingSecret }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_REDIS_URL" .existingSecret .urlKey) }}
+{{- if .passwordKey }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_REDIS_PASSWORD" .existingSecret .passwordKey) }}
+{{- end }}
+{{- if .sentinelPasswordKey }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_REDIS_SENTINEL_PASSWORD" .existingSecret .sentinelPasswordKey) }}
+{{- end }}
+{{- if .caCertKey }}
+- {name: CARDTABLE_REDIS_CA_CERT, value: /etc/cardtable/redis/ca.crt}
+{{- end }}
+{{- else }}
+{{- if or .passwordKey .sentinelPasswordKey .caCertKey }}
+{{- fail "redis.external names keys, so it needs redis.external.existingSecret" }}
+{{- end }}
+{{- if int (index $.Values.settings "redis-wait-replicas") }}
+{{- fail "settings.redis-wait-replicas needs redis.external: the bundled Redis has no replicas" }}
+{{- end }}
+- {name: CARDTABLE_REDIS_URL, value: "redis://{{ $name }}-redis:6379"}
+{{ include "cardtable.bundledPassword" (list $ "CARDTABLE_REDIS_PASSWORD") }}
+{{- end }}
+{{- end }}
+
+{{- if .Values.tls.existingSecret }}
+- {name: CARDTABLE_TLS_CERT, value: /etc/cardtable/tls/tls.crt}
+- {name: CARDTABLE_TLS_KEY, value: /etc/cardtable/tls/tls.key}
+{{- end }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,85 @@
+{{- $selector := include "cardtable.selector" (list $ "server") | fromYaml }}
+{{- $scheme := empty .Values.tls.existingSecret | ternary "HTTP" "HTTPS" }}
+{{- $redis := .Values.redis.external }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "cardtable.metadata" (list $ "server" "") | nindent 2 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicaCount }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
+  selector:
+    matchLabels: {{ toJson $selector }}
+  template:
+    metadata:
+      labels: {{ merge (dict) $selector .Values.podLabels | toJson }}
+      annotations: {{ toJson .Values.podAnnotations }}
+    spec:
+      # Kubernetes would add variables that start with CARDTABLE_, as the settings do.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      {{- $drain := index .Values.settings "drain-delay-seconds" | default 0 }}
+      {{- $grace := index .Values.settings "shutdown-grace-seconds" | default 20 }}
+      terminationGracePeriodSeconds: {{ addf $drain $grace 5 | ceil | int }}
+      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with index $.Values $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        {{- range .Values.topologySpreadConstraints }}
+        - {{ merge (dict) . (dict "labelSelector" (dict "matchLabels" $selector)) | toJson }}
+        {{- end }}
+      containers:
+        - name: cardtable
+          {{- with .Values.image }}
+          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
+          imagePullPolicy: {{ .pullPolicy }}
+          {{- end }}
+          args: [serve]
+          env:
+            {{- include "cardtable.environment" . | trim | nindent 12 }}
+          ports:
+            - {name: http, containerPort: 8080}
+            - {name: grpc, containerPort: 50051}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            {{- include "cardtable.containerSecurity" . | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            {{- if .Values.tls.existingSecret }}
+            - {name: tls, mountPath: /etc/cardtable/tls, readOnly: true}
+            {{- end }}
+            {{- if $redis.caCertKey }}
+            - {name: redis-ca, mountPath: /etc/cardtable/redis, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 128Mi}
+        {{- with .Values.tls.existingSecret }}
+        - name: tls
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- if $redis.caCertKey }}
+        - name: redis-ca
+          secret:
+            secretName: {{ quote $redis.existingSecret }}
+            items: [{key: {{ quote $redis.caCertKey }}, path: ca.crt}]
+        {{- end }}

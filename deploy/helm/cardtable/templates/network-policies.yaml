@@ -1,0 +1,34 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $server := include "cardtable.selector" (list $ "server") | fromYaml | toJson }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "cardtable.metadata" (list $ "server" "") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{ $server }}
+  policyTypes: [Ingress]
+  {{- /* A rule with nobody in it would admit everybody. */}}
+  {{- with .Values.networkPolicy.from }}
+  ingress:
+    - from: {{ toJson . }}
+      ports: [{port: 8080}, {port: 50051}]
+  {{- end }}
+{{- if not .Values.redis.external.existingSecret }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "cardtable.metadata" (list $ "redis" "-redis") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "cardtable.selector" (list $ "redis") | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {{ $server }}
+      ports: [{port: 6379}]
+{{- end }}
+{{- end }}

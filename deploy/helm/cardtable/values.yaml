@@ -1,0 +1,126 @@
+# Build the image from deploy/Dockerfile, and push it where your nodes can pull it.
+image:
+  repository: cardtable
+  # The chart's appVersion if empty.
+  tag: ""
+  # "sha256:...", in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# In place of RELEASE-cardtable.
+fullnameOverride: ""
+
+# The flags of `cardtable serve`, as in docs/settings.md. Ports, secrets and files are set below.
+settings:
+  # Time for load balancers to notice that a pod is going.
+  drain-delay-seconds: 5
+  shutdown-grace-seconds: 20
+# More variables, in a container's `env` format.
+extraEnv: []
+
+apiKeys:
+  enabled: true
+  # Your own Secret, holding keys with commas between. If empty, one key is made at install.
+  existingSecret: ""
+  existingSecretKey: api-keys
+
+redis:
+  external:
+    # Your own Redis, in place of the bundled one. The other values name keys of this Secret.
+    existingSecret: ""
+    urlKey: url
+    passwordKey: ""
+    sentinelPasswordKey: ""
+    caCertKey: ""
+  bundled:
+    image: docker.io/library/redis:7.4-alpine
+    # Your own Secret with its password. If empty, a password is made at install.
+    existingSecret: ""
+    existingSecretKey: redis-password
+    # At most half of the memory limit, to leave room for rewriting the append-only file.
+    maxmemory: 512mb
+    # Kubernetes refuses a change to these two after the install.
+    storage: 4Gi
+    storageClass: ""
+    resources:
+      requests: {cpu: 100m, memory: 1Gi}
+      limits: {memory: 1Gi}
+    # On OpenShift, set the three ids to null.
+    podSecurityContext: {runAsUser: 999, runAsGroup: 999, fsGroup: 999}
+    nodeSelector: {}
+    tolerations: []
+
+tls:
+  # A kubernetes.io/tls Secret. It turns TLS on for both ports.
+  existingSecret: ""
+
+# Used when autoscaling is off.
+replicaCount: 2
+autoscaling:
+  enabled: true
+  minReplicas: 2
+  maxReplicas: 10
+  # Of the CPU request.
+  targetCPUUtilizationPercentage: 80
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# A CPU limit would only add pauses: a process uses one core, and another while search bots think.
+resources:
+  requests: {cpu: 500m, memory: 384Mi}
+  limits: {memory: 1Gi}
+
+# Each gets the pods' selector.
+topologySpreadConstraints:
+  - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
+  - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+
+service:
+  # Any other type also exposes /metrics.
+  type: ClusterIP
+  annotations: {}
+
+ingress:
+  # REST, the web table and /docs/, but not /metrics.
+  http:
+    enabled: false
+    host: ""
+    className: ""
+    tlsSecret: ""
+    annotations: {}
+  # Most controllers need an annotation to speak gRPC to the pods.
+  grpc:
+    enabled: false
+    host: ""
+    className: ""
+    tlsSecret: ""
+    annotations: {}
+
+networkPolicy:
+  enabled: false
+  # Who may call the pods. Add your ingress controller and Prometheus.
+  from:
+    - podSelector: {}
+
+# The next two need the Prometheus Operator. `labels` are those that your Prometheus selects.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+  # Needed with tls.existingSecret.
+  tlsConfig: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+# A ConfigMap for Grafana's sidecar.
+grafanaDashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}

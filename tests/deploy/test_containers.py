@@ -1,0 +1,105 @@
+"""What the manifests would run, run as plain processes."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import trustme
+
+from tests.deploy.charts import DEPLOY, TOURNAMENT, container, of_kind, render, secret, variables
+from tests.support.games import Game
+from tests.support.redis_process import RedisProcess, find_program
+from tests.support.server_process import ServerProcess
+from tests.support.wire import Rest, refusal
+
+pytestmark = pytest.mark.toolchain
+
+DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+
+
+def test_the_default_pods_play_a_game_and_redis_keeps_it(tmp_path):
+    manifests = render({"settings": {"max-live-games": 2_000_000, "heartbeat-seconds": 0.5}})
+    password = variables(manifests, "StatefulSet")["REDISCLI_AUTH"]
+    here = {"$(REDISCLI_AUTH)": password, "/data": str(tmp_path)}
+    arguments = [here.get(each, each) for each in container(manifests, "StatefulSet")["args"]]
+    environment = variables(manifests, "Deployment")
+    assert environment["CARDTABLE_REDIS_URL"] == "redis://cardtable-redis:6379"
+    with (
+        RedisProcess(arguments=arguments) as redis,
+        ServerProcess(env=environment, redis_url=redis.url) as server,
+    ):
+        client = redis.client(password=password, decode_responses=True)
+        assert client.config_get(*DURABLE) == DURABLE
+        api = Rest(server)
+        assert refusal(api.call, "NewGame", spades={}).reason == "INVALID_API_KEY"
+        assert "result" in Game(api, key=environment["CARDTABLE_API_KEYS"]).play()
+        for name in ("startupProbe", "livenessProbe", "readinessProbe"):
+            path = container(manifests, "Deployment")[name]["httpGet"]["path"]
+            assert api.http.get(path).status_code == 200
+        assert [line for line in server.logs() if line["level"] != "info"] == []
+    assert (tmp_path / "appendonlydir").is_dir()
+
+
+def test_a_pod_serves_tls_with_the_operators_own_redis_and_keys(tmp_path):
+    certificate = trustme.CA().issue_cert("127.0.0.1")
+    certificate.cert_chain_pems[0].write_to_path(tmp_path / "tls.crt")
+    certificate.private_key_pem.write_to_path(tmp_path / "tls.key")
+    manifests = render(
+        {
+            "apiKeys": {"existingSecret": "mine", "existingSecretKey": "keys"},
+            "redis": {"external": {"existingSecret": "mine", "passwordKey": "password"}},
+            "tls": {"existingSecret": "tls"},
+        }
+    )
+    assert of_kind(manifests, "StatefulSet") == of_kind(manifests, "Secret") == []
+    mounts = container(manifests, "Deployment")["volumeMounts"]
+    mounted = next(mount["mountPath"] for mount in mounts if mount["name"] == "tls")
+    with RedisProcess("requirepass p@ss") as redis:
+        manifests.append(secret("mine", url=redis.url, password="p@ss", keys="old,new\n"))
+        given = variables(manifests, "Deployment")
+        environment = {name: text.replace(mounted, str(tmp_path)) for name, text in given.items()}
+        with ServerProcess(env=environment) as server:
+            assert server.http_url.startswith("https:")
+            assert Game(Rest(server), key="new").step()["events"]
+
+
+def test_the_jobs_pods_play_their_shards_and_the_last_merges_them(tmp_path):
+    starter = (DEPLOY.parent / "clients/examples/bots/starter.py").read_text()
+    config = 'game = "stortok"\nseats = 2\nsets = 4\nbots = ["random", "me=python:bot.py:choose"]'
+    manifests = render({"config": config, "files": {"bot.py": starter}, "shards": 2}, TOURNAMENT)
+    for name, text in of_kind(manifests, "ConfigMap")[0]["data"].items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "cardtable-entrypoint").symlink_to(Path(sys.executable).with_name("cardtable"))
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = variables(manifests, "Job") | {"PATH": path, "RESULTS": str(tmp_path / "out")}
+
+    def run_pod(index):
+        command = container(manifests, "Job")["command"]
+        own = environment | {"JOB_COMPLETION_INDEX": str(index)}
+        subprocess.run(command, cwd=tmp_path, env=own, check=True)
+
+    run_pod(1)
+    assert not (tmp_path / "out/merged").exists()
+    run_pod(0)
+    standings = json.loads((tmp_path / "out/merged/standings.json").read_text())
+    assert (standings["complete"], standings["sets"]) == (True, 4)
+    assert [bot["forfeits"] for bot in standings["bots"]] == [0, 0]
+
+
+def test_the_compose_file_needs_a_key_and_its_services_play_a_game(tmp_path):
+    def resolve(**environment):
+        command = [find_program("docker-compose"), "-f", DEPLOY / "compose.yaml", "config"]
+        own = {"HOME": str(tmp_path), **environment}
+        return subprocess.run([*command, "--format=json"], env=own, capture_output=True, text=True)
+
+    assert "CARDTABLE_API_KEYS" in resolve().stderr
+    services = json.loads(resolve(CARDTABLE_API_KEYS="key").stdout)["services"]
+    with (
+        RedisProcess(arguments=services["redis"]["command"][1:]) as redis,
+        ServerProcess(env=services["cardtable"]["environment"], redis_url=redis.url) as server,
+    ):
+        assert redis.client(decode_responses=True).config_get(*DURABLE) == DURABLE
+        assert Game(Rest(server), key="key").step()["events"]

@@ -1,0 +1,73 @@
+"""Mistakes in the values, and facts that the charts repeat from the code."""
+
+import json
+from importlib.metadata import version
+
+import pytest
+import yaml
+
+from cardtable.server.settings import Settings
+from tests.deploy.charts import DEPLOY, SERVICE, TOURNAMENT, HelmFailed, of_kind, render
+
+STATIC = DEPLOY.parent / "service/cardtable/api/static"
+SET_BY_THE_CHART = {"grpc_port", "http_port", "tls_cert", "tls_key", "api_keys", "redis_url"}
+SET_BY_THE_CHART |= {"redis_password", "redis_sentinel_password", "redis_ca_cert"}
+
+
+def test_the_schema_has_every_setting():
+    schema = json.loads((SERVICE / "values.schema.json").read_text())
+    listed = {name.replace("-", "_") for name in schema["properties"]["settings"]["properties"]}
+    assert listed == Settings.model_fields.keys() - SET_BY_THE_CHART
+
+
+@pytest.mark.parametrize("chart", [SERVICE, TOURNAMENT])
+def test_the_chart_names_this_release(chart):
+    assert yaml.safe_load((chart / "Chart.yaml").read_text())["appVersion"] == version("cardtable")
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"replicas": 3}, "replicas"),
+        ({"settings": {"max-wachers": 3}}, "max-wachers"),
+        ({"settings": {"cors-origins": ""}}, "cors-origins"),
+        ({"settings": {"api-keys": "in-the-clear"}}, "api-keys"),
+        ({"settings": {"redis-wait-replicas": 1}}, "has no replicas"),
+        ({"apiKeys": {"enabled": None}}, "enabled"),
+        ({"redis": {"external": {"passwordKey": "password"}}}, "external.existingSecret"),
+        ({"ingress": {"http": {"enabled": True}}}, "ingress.http.host"),
+        ({"tls": {"existingSecret": "tls"}, "serviceMonitor": {"enabled": True}}, "tlsConfig"),
+    ],
+)
+def test_a_mistake_is_named(values, named):
+    with pytest.raises(HelmFailed, match=named):
+        render(values)
+
+
+@pytest.mark.toolchain
+def test_the_ingress_reaches_every_page_but_not_the_metrics():
+    (ingress,) = of_kind(render({"ingress": {"http": {"enabled": True, "host": "a.b"}}}), "Ingress")
+    routes = ingress["spec"]["rules"][0]["http"]["paths"]
+
+    def is_routed(path):
+        return any(
+            path == route["path"]
+            if route["pathType"] == "Exact"
+            else path.startswith(route["path"])
+            for route in routes
+        )
+
+    files = [f"/{file.relative_to(STATIC)}" for file in STATIC.rglob("*.*")]
+    pages = [file.removeprefix("/web").removesuffix("index.html") for file in files]
+    assert [page for page in [*pages, "/v1/games"] if not is_routed(page)] == []
+    assert not is_routed("/metrics")
+
+
+@pytest.mark.toolchain
+def test_a_pod_has_time_to_drain_and_no_service_links():
+    settings = {"drain-delay-seconds": 10.5, "shutdown-grace-seconds": 60}
+    (deployment,) = of_kind(render({"settings": settings}), "Deployment")
+    pod = deployment["spec"]["template"]["spec"]
+    assert pod["terminationGracePeriodSeconds"] > 70.5
+    assert pod["enableServiceLinks"] is False
