@@ -58,3 +58,10 @@ def test_a_bot_that_never_answers_is_asked_once_and_told_to_flush(check):
 def test_a_callable_that_returns_no_dict_is_told_what_to_return(check):
     _, printed = check("python:json:dumps", "--game=stortok")
     assert "Return a dict" in printed
+
+
+@pytest.mark.parametrize("name", ["random.py", "bot.v2.py"])
+def test_a_python_file_is_loaded_whatever_it_is_called(check, tmp_path, name):
+    (tmp_path / name).write_text((STARTERS / "starter.py").read_text())
+    failures, _ = check(f"python:{tmp_path / name}:choose", "--game=stortok")
+    assert not failures

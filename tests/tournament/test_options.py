@@ -73,6 +73,7 @@ def test_every_key_of_the_file_is_a_flag():
         (GOOD.replace("random", "cmd:./absent"), "'./absent' is not an executable"),
         (GOOD.replace("random", "cmd:a 'b"), "no closing quotation"),
         (GOOD.replace("random", "python:absent:f"), "No module named 'absent'"),
+        (GOOD.replace("random", "python:absent/json.py:dumps"), "No such file"),
         (GOOD.replace("random", "python:json"), "python:MODULE:CALLABLE"),
         (GOOD.replace("random", "http://"), "should look like"),
     ],

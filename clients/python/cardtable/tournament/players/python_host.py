@@ -3,7 +3,7 @@
 Usage: python -m cardtable.tournament.players.python_host MODULE:CALLABLE
 """
 
-import importlib
+import importlib.util
 import inspect
 import json
 import os
@@ -12,16 +12,29 @@ import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+
+
+def import_file(path: Path) -> ModuleType:
+    """That very file, even if it is called `random.py` or `bot.v2.py`."""
+    sys.path.insert(0, str(path.parent.resolve()))
+    name = path.stem if path.stem.isidentifier() and path.stem not in sys.modules else "__bot__"
+    spec = importlib.util.spec_from_file_location(name, path.resolve())
+    assert spec is not None and spec.loader is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def load(target: str) -> Callable[..., Any]:
     module, _, attribute = target.rpartition(":")
-    folder = Path()
     if module.endswith(".py"):
-        folder, module = Path(module).parent, Path(module).stem
-    sys.path.insert(0, str(folder.resolve()))
-    found: Any = reduce(getattr, attribute.split("."), importlib.import_module(module))
+        loaded = import_file(Path(module).expanduser())
+    else:
+        sys.path.insert(0, str(Path.cwd()))
+        loaded = importlib.import_module(module)
+    found: Any = reduce(getattr, attribute.split("."), loaded)
     if not callable(found):
         raise TypeError(f"{attribute} is not callable")
     choose: Callable[..., Any] = found
