@@ -32,7 +32,13 @@ async def test_tls_and_an_api_key(kind, guarded):
             await calls.new_game("spades")
     assert caught.value.reason == "INVALID_API_KEY"
     async with connected(kind, address, tls=True, retry_seconds=0) as calls:
-        with pytest.raises(sdk.Unavailable):
+        with pytest.raises(sdk.Unavailable, match="give its CA certificate"):
+            await calls.list_rules()
+
+
+async def test_tls_towards_a_server_without_it_is_explained(kind, server):
+    async with connected(kind, server.grpc_address, tls=True, retry_seconds=0) as calls:
+        with pytest.raises(sdk.Unavailable, match="turn TLS off"):
             await calls.list_rules()
 
 

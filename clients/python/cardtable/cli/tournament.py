@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from cardtable.cli.grpc_logs import quieten_grpc
 from cardtable.cli.private_server import private_server
 from cardtable.tournament.errors import BadInput, TournamentError
 from cardtable.tournament.folder import REPORT, ResultsFolder
@@ -150,6 +151,7 @@ def main(arguments: list[str]) -> None:
 
 @contextmanager
 def reporting_errors(arguments: list[str]) -> Iterator[None]:
+    quieten_grpc()
     try:
         if any("\ud800" <= letter <= "\udfff" for argument in arguments for letter in argument):
             raise BadInput("An argument is not UTF-8 text.")

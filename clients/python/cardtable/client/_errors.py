@@ -91,6 +91,12 @@ _CLASSES = {kind.status: kind for kind in CardtableError.__subclasses__()}
 _STATUS_NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 # What gRPC itself reports when a connection or a stream breaks, or an attempt takes too long.
 _TRANSPORT_FAILURES = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL", "UNKNOWN"}
+# gRPC's words for a mismatch over TLS do not say what to change.
+_ADVICE = {
+    "CERTIFICATE_VERIFY_FAILED": " (its certificate is not trusted; give its CA certificate)",
+    "WRONG_VERSION_NUMBER": " (it does not use TLS; turn TLS off)",
+    "Socket closed": " (if it uses TLS, turn TLS on)",
+}
 
 
 def from_status(status: status_pb2.Status) -> CardtableError:
@@ -117,7 +123,10 @@ def from_rpc_error(error: Any, address: str) -> CardtableError:
 
 
 def no_answer(address: str, cause: str) -> Unavailable:
-    return Unavailable(f"No answer from a cardtable server at {address}: {cause}")
+    # A connection that breaks after it was made has nothing to do with TLS.
+    while_connecting = cause if "last error" in (cause or "") else ""
+    advice = next((text for sign, text in _ADVICE.items() if sign in while_connecting), "")
+    return Unavailable(f"No answer from a cardtable server at {address}{advice}: {cause}")
 
 
 def closed() -> RuntimeError:

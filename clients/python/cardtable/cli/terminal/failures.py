@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cardtable.cli.grpc_logs import quieten_grpc
 from cardtable.cli.terminal.text import safe
 from cardtable.client import CardtableError, InvalidArgument
 from cardtable.tournament.errors import BadInput
@@ -21,6 +22,7 @@ def complain(message: str) -> None:
 @contextmanager
 def explained(arguments: list[str]) -> Iterator[None]:
     """Turns what can go wrong into one line and an exit status."""
+    quieten_grpc()
     try:
         if any("\ud800" <= letter <= "\udfff" for argument in arguments for letter in argument):
             raise BadInput("An argument is not UTF-8 text.")
