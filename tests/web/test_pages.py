@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.web.games import Game, against_bots
+
 pytestmark = pytest.mark.toolchain
 
 ROOT = Path(__file__).parents[2]
@@ -27,6 +29,16 @@ OUT_OF_SIGHT = """() => [
     }),
 ].map(part => part.outerHTML.slice(0, 120))"""
 
+UNDER_THE_BID_PANEL = """() => {
+    const panel = document.querySelector(".bidding").getBoundingClientRect();
+    return [...document.querySelectorAll(".plate, .avatar, .clock")].flatMap(part => {
+        const {left, right, top, bottom} = part.getBoundingClientRect();
+        const across = Math.min(right, panel.right) - Math.max(left, panel.left);
+        const down = Math.min(bottom, panel.bottom) - Math.max(top, panel.top);
+        return across > 1 && down > 1 ? [`${part.className}: ${across} by ${down}`] : [];
+    });
+}"""
+
 
 def test_every_screen_fits_three_sizes_and_passes_an_accessibility_audit(visit, server):
     from tests.web.screens import SIZES, walk
@@ -43,6 +55,18 @@ def test_every_screen_fits_three_sizes_and_passes_an_accessibility_audit(visit, 
         visitor.resize(SIZES["phone"])
     assert ("stortok-twenty-cards", "desktop") in faults
     assert {where: found for where, found in faults.items() if found} == {}
+
+
+def test_the_bid_panel_leaves_every_seat_in_sight_on_small_phones(visit, server):
+    visitor, covered = visit(), {}
+    for preset, bots in (("partnership", 3), ("classic", 2)):
+        rules, clock = {"preset": preset}, {"turn": "600s"}
+        visitor.sit(Game.create(server, spades=rules, seats=against_bots(bots), clock=clock))
+        visitor.page.locator(".bidding").wait_for()
+        for size in ((320, 568), (320, 660), (360, 568), (375, 568), (414, 620)):
+            visitor.resize(size)
+            covered[preset, size] = visitor.page.evaluate(UNDER_THE_BID_PANEL)
+    assert {where: found for where, found in covered.items() if found} == {}
 
 
 def test_the_guides_page_plays_a_game_from_another_origin(visit, server, tmp_path, expect):

@@ -175,6 +175,23 @@ def test_the_host_fills_and_reopens_seats_and_resigns(visit, server, expect):
     assert friend.cards() == []
 
 
+def test_house_rules_that_clash_are_explained_in_the_forms_own_words(visit, expect):
+    me = visit().open()
+    me.page.get_by_text("House rules").click()
+    me.page.get_by_label("Players opposite are partners").check()
+    me.choose(re.compile("^3$"))
+    me.press("Deal")
+    expect(me.alert).to_contain_text("or turn off “Players opposite are partners”.")
+    me.choose("Stortok")
+    me.choose("Traditional")
+    me.page.get_by_label("Finished tricks stay on the table").check()
+    me.press("Deal")
+    expect(me.alert).to_have_text(
+        "“Finished tricks stay on the table” cannot be mixed with “A pick-up ends the trick”. "
+        "Turn off one of them."
+    )
+
+
 def test_a_server_with_api_keys_is_asked_for_one(visit, expect):
     key = "a-key-for-this-test-only"
     with ServerProcess(api_keys=key) as server:

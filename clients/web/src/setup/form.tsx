@@ -89,13 +89,18 @@ export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
   );
 }
 
-/** The server names a rule by its field, which a player knows only by its label. */
+/** The server speaks of fields and their values, where a player sees labels and switches. */
 function withLabels(message: string, game: string): string {
-  return message.replace(/\w+_\w+/g, (word) => {
+  const labelled = (word: string) => {
     const isNamed = (field: string) => field.toLowerCase() === word.replaceAll("_", "");
     const option = GAMES[game]?.options.find(({ field }) => isNamed(field));
     return option ? `“${option.label}”` : word;
-  });
+  };
+  return message
+    .replace(/\b([Ss])et ([\w ]+) to false/g, (_, initial, rule) => {
+      return `${initial === "S" ? "Turn" : "turn"} off ${labelled(rule)}`;
+    })
+    .replace(/\w+_\w+/g, labelled);
 }
 
 function Tile({ game }: { game: GameInfo }) {
