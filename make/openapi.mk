@@ -1,4 +1,4 @@
-.PHONY: generate-openapi lint-openapi
+.PHONY: generate-openapi lint-openapi fuzz-api
 
 generate: generate-openapi
 lint: lint-openapi
@@ -8,3 +8,6 @@ generate-openapi: .venv/.dev
 
 lint-openapi: .venv/.dev
 	$(BIN)/python -m scripts.generate_openapi --check
+
+fuzz-api: .venv/.dev-all redis ## Send the REST API more generated requests than the tests do
+	FUZZ_EXAMPLES=200 $(BIN)/pytest --timeout 1800 -s tests/openapi -k generated

@@ -130,7 +130,7 @@ def _operation(
         "summary": call.summary,
         "description": protos.comment(method.full_name),
         "security": call.security,
-        "parameters": _parameters(schemas, method, in_path, has_body),
+        "parameters": _parameters(protos, schemas, method, in_path, has_body),
     }
     if has_body:
         content = {
@@ -150,14 +150,19 @@ def _operation(
 
 
 def _parameters(
-    schemas: Schemas, method: MethodDescriptor, in_path: list[str], has_body: bool
+    protos: Protos, schemas: Schemas, method: MethodDescriptor, in_path: list[str], has_body: bool
 ) -> list[Json]:
     parameters = []
     for each in method.input_type.fields:
         if each.name in in_path or not has_body:
             schema = schemas.field(each, request=True)
             place = {"in": "path", "required": True} if each.name in in_path else {"in": "query"}
-            described = {"description": schema.pop("description"), "schema": schema}
+            # A choice's comment continues that of its oneof.
+            context = (
+                protos.comment(each.containing_oneof.full_name) if each.containing_oneof else ""
+            )
+            description = f"{context}\n\n{schema.pop('description')}".strip()
+            described = {"description": description, "schema": schema}
             parameters.append({"name": each.json_name, **place, **described})
     if "request_id" in method.input_type.fields_by_name:
         parameters.append(reference("IdempotencyKey", "parameters"))

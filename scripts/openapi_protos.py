@@ -14,7 +14,7 @@ PACKAGE = "cardtable.v1"
 
 # A comment's place in a file: field numbers of descriptor.proto, each followed by an index.
 SourcePath = tuple[int, ...]
-MESSAGES, ENUMS, SERVICES, MEMBERS = 4, 5, 6, 2
+MESSAGES, ENUMS, SERVICES, MEMBERS, ONEOFS = 4, 5, 6, 2, 8
 
 
 class Protos:
@@ -46,7 +46,7 @@ def compile_protos() -> list[FileDescriptorProto]:
 
 
 def definitions(file: FileDescriptorProto) -> Iterator[tuple[str, SourcePath]]:
-    """Every top-level definition, and each of its fields, values or methods."""
+    """Every top-level definition, and each of its fields, oneofs, values or methods."""
     kinds = {
         MESSAGES: [(each.name, [m.name for m in each.field]) for each in file.message_type],
         ENUMS: [(each.name, [m.name for m in each.value]) for each in file.enum_type],
@@ -57,3 +57,6 @@ def definitions(file: FileDescriptorProto) -> Iterator[tuple[str, SourcePath]]:
             yield f"{file.package}.{name}", (kind, index)
             for position, member in enumerate(members):
                 yield f"{file.package}.{name}.{member}", (kind, index, MEMBERS, position)
+    for index, message in enumerate(file.message_type):
+        for position, oneof in enumerate(message.oneof_decl):
+            yield f"{file.package}.{message.name}.{oneof.name}", (MESSAGES, index, ONEOFS, position)

@@ -117,7 +117,8 @@ def test_generated_requests_get_no_5xx_and_nothing_off_the_schema(shared_redis, 
             config += [
                 "[[operations]]",
                 f'include-operation-id = "{name}"',
-                f'parameters = {{ gameId = "{game.id}" }}',
+                f'parameters.gameId = "{game.id}"',
+                f'parameters."body.inviteCode" = "{game.invite}"' if name == "JoinGame" else "",
                 f'headers = {{ Authorization = "Bearer {token}" }}',
             ]
         (tmp_path / "schemathesis.toml").write_text("\n".join(config))
@@ -136,5 +137,5 @@ def test_generated_requests_get_no_5xx_and_nothing_off_the_schema(shared_redis, 
         assert ended.returncode == 0
         calls = [line for line in server.logs() if "method" in line]
     succeeded = {line["method"] for line in calls if line["code"] == "OK"}
-    assert succeeded >= {"GetView", "ListUpdates", "GetRecord", "Bid", "DeleteGame"}
+    assert succeeded >= {"GetView", "ListUpdates", "GetRecord", "Bid", "JoinGame", "DeleteGame"}
     assert len(calls) > 300
