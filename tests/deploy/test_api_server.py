@@ -1,8 +1,11 @@
 """The charts against a real Kubernetes API server, in a "restricted" namespace."""
 
-import pytest
+import re
 
-from tests.deploy.charts import SERVICE, TOURNAMENT, container, of_kind, render
+import pytest
+import yaml
+
+from tests.deploy.charts import DEPLOY, SERVICE, TOURNAMENT, container, of_kind, render
 from tests.deploy.cluster import Cluster
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.xdist_group("kubernetes")]
@@ -55,7 +58,9 @@ LEAST = {
 }
 CONFIG = {"config": 'game = "spades"'}
 ONE_NODE = {"existingClaim": "mine", "accessMode": "ReadWriteOnce"}
+IN_THE_DOCS = re.findall(r"```yaml\n(.*?)```", (DEPLOY / "../docs/kubernetes.md").read_text(), re.S)
 COMBINATIONS = {
+    "the docs' examples": (yaml.safe_load("".join(IN_THE_DOCS)),),
     "defaults": ({},),
     "everything": (EVERYTHING,),
     "own secrets": (OWN_SECRETS,),
