@@ -3,6 +3,7 @@
 from dataclasses import replace
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 
 from cardtable.bots.compiler import kernel, records
@@ -12,6 +13,8 @@ from cardtable.bots.spades.outlook import hands_to_come, score_hand
 from cardtable.bots.spades.reading import CARDS, as_it_stands, before_play, card_set
 from cardtable.bots.spades.style import style_for
 from cardtable.bots.spades.table import highest_bid, legal_cards, play, start_play
+from cardtable.engine.match import Match
+from cardtable.v1.spades_pb2 import SpadesRules
 from tests.bots.games import spades_matches, views
 
 START = -1
@@ -76,6 +79,16 @@ def test_turns_legal_cards_scores_and_the_end_agree(match):
     random = Random(match.seed)
     while match.turn is not None:
         check_hand(match, random)
+
+
+@pytest.mark.parametrize("preset", ["classic", "partnership"])
+def test_a_long_game_agrees_through_many_bag_penalties(preset):
+    match = Match("spades", SpadesRules(preset=preset, max_hands=40, target_score=100_000))
+    random = Random(preset)
+    while match.turn is not None:
+        check_hand(match, random)
+    sheet = match.view(score_sheet=True).spades.score_sheet
+    assert sum(side.bag_penalty < 0 for hand in sheet for side in hand.sides) >= 5
 
 
 @settings(max_examples=20)
