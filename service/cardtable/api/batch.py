@@ -3,11 +3,11 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from cardtable.api.dispatch import Dispatcher, Origin
 from cardtable.api.errors import as_status
-from cardtable.api.methods import BATCH, UNARY, Method, may_wait
+from cardtable.api.methods import BATCH, UNARY, may_wait
 from cardtable.api.wire import parse_request
 from cardtable.engine.errors import Refusal
 from cardtable.tables.caller import Caller
@@ -29,12 +29,8 @@ _METHOD_BY_FIELD = {
 }
 
 
-class _Call(NamedTuple):
-    id: str
-    field: str
-    method: Method
-    request: Any
-    caller: Caller
+# Its id, its field in `BatchCall` and `BatchResult`, its request, and who makes it.
+_Call: TypeAlias = tuple[str, str, Any, Caller]
 
 
 class BatchStream:
@@ -44,8 +40,8 @@ class BatchStream:
         self._origin = origin
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[None]] = set()
-        # For each game with a call under way, the calls that wait behind it.
-        self._lanes: dict[str, deque[_Call]] = {}
+        # For each game with a call under way, the task that runs it and the calls to run.
+        self._lanes: dict[str, tuple[asyncio.Task[None], deque[_Call]]] = {}
         self._unanswered = 0
         self._polls = 0
         # Each is a whole `BatchResponse` of one result, and joined they are one too.
@@ -70,7 +66,7 @@ class BatchStream:
                     self._has_news.clear()
                     await self._has_news.wait()
         finally:
-            for task in (reader, *self._tasks):
+            for task in (reader, *self._tasks, *(task for task, _ in self._lanes.values())):
                 task.cancel()
         if refusal := shutting_down() if reader.cancelled() else reader.result():
             raise refusal
@@ -108,47 +104,44 @@ class BatchStream:
             problem = f"The id is over {LONGEST_ID} characters." if field else "Give a call."
             self._refuse(call_id, invalid(problem))
             return
-        request, caller = getattr(item, field), Caller(item.token or None, self._api_key)
-        call = _Call(call_id, field, _METHOD_BY_FIELD[field], request, caller)
+        request = getattr(item, field)
+        call = (call_id, field, request, Caller(item.token or None, self._api_key))
         game_id = getattr(request, "game_id", None)
         if game_id is None:
-            self._start(self._answer(call))
+            self._start(self._answer(*call))
         elif game_id in self._lanes:
-            self._lanes[game_id].append(call)
+            self._lanes[game_id][1].append(call)
         else:
-            self._lanes[game_id] = deque((call,))
-            self._start(self._run_lane(game_id))
+            lane = deque[_Call]((call,))
+            self._lanes[game_id] = (self._loop.create_task(self._run_lane(game_id, lane)), lane)
 
-    async def _run_lane(self, game_id: str) -> None:
-        lane = self._lanes[game_id]
+    async def _run_lane(self, game_id: str, lane: deque[_Call]) -> None:
         while lane:
-            call = lane.popleft()
-            if may_wait(call.method, call.request):
+            call_id, field, request, caller = call = lane.popleft()
+            if may_wait(_METHOD_BY_FIELD[field], request):
                 self._start(self._answer_poll(call))
             else:
-                await self._answer(call)
+                await self._answer(call_id, field, request, caller)
         del self._lanes[game_id]
 
     async def _answer_poll(self, call: _Call) -> None:
         # A waiting poll holds no place in the window, or it could shut out the move it waits for.
         self._polls += 1
         self._has_sent.set()
-        await self._answer(call)
+        await self._answer(*call)
         self._polls -= 1
 
-    async def _answer(self, call: _Call) -> None:
+    async def _answer(self, call_id: str, field: str, request: Any, caller: Caller) -> None:
         while self._unsent_bytes > _MOST_UNSENT_BYTES:
             await self._await_sending()
         reply = BatchResponse()
         result = reply.results.add()
-        result.id = call.id
-        response = getattr(result, call.field)
+        result.id = call_id
+        response = getattr(result, field)
         response.SetInParent()
-        refusal = await self._dispatcher.call(
-            call.method, call.request, call.caller, self._origin, response
-        )
-        if refusal:
-            self._refuse(call.id, refusal)
+        method = _METHOD_BY_FIELD[field]
+        if refusal := await self._dispatcher.call(method, request, caller, self._origin, response):
+            self._refuse(call_id, refusal)
         else:
             self._queue(reply)
 

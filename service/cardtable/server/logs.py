@@ -5,6 +5,7 @@ import atexit
 import logging
 import os
 import select
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TextIO
@@ -68,6 +69,20 @@ def _json_line(logger: Any, level: str, facts: EventDict) -> bytes:
         facts = structlog.processors.format_exc_info(logger, level, facts)
     facts["level"], facts["timestamp"] = level, datetime.now(UTC)
     return orjson.dumps(facts, repr, orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z)
+
+
+def call_logger() -> Callable[[dict[str, Any]], None]:
+    """Logs a `call` event at `info`. As JSON it skips structlog's costly dispatch."""
+    log, config = structlog.get_logger().bind(), structlog.get_config()
+    if config["processors"] != [_json_line] or not log.is_enabled_for(logging.INFO):
+        return lambda facts: log.info("call", **facts)
+    write = config["logger_factory"]().info
+
+    def log_call(facts: dict[str, Any]) -> None:
+        facts["event"] = "call"
+        write(_json_line(None, "info", facts))
+
+    return log_call
 
 
 def is_for_people(settings: Settings, stream: TextIO) -> bool:

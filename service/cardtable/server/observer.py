@@ -7,6 +7,7 @@ import structlog
 from cardtable.api.dispatch import Origin
 from cardtable.api.errors import http_code, status_name
 from cardtable.api.methods import SERVICE, WATCH, Method, may_wait
+from cardtable.server.logs import call_logger
 from cardtable.server.metrics import Metrics
 from cardtable.tables.checks import LONGEST_ID
 from cardtable.tables.tokens import digest, is_game_id
@@ -22,7 +23,7 @@ class CallObserver:
     def __init__(self, metrics: Metrics, traces: "Traces | None") -> None:
         self._metrics = metrics
         self._traces = traces
-        self._log = structlog.get_logger().bind()
+        self._log_call = call_logger()
 
     def __call__(
         self,
@@ -39,7 +40,7 @@ class CallObserver:
         if request is not None and method is not WATCH and not may_wait(method, request):
             metrics.call_seconds(name, transport).observe(seconds)
 
-        facts = {"method": name, "transport": transport, "code": code}
+        facts: dict[str, Any] = {"method": name, "transport": transport, "code": code}
         if reason:
             metrics.errors.labels(reason).inc()
             # Which rule a move broke says what the seat holds. So do refusals' messages.
@@ -58,8 +59,11 @@ class CallObserver:
             facts["trace_id"] = self._traces.add_span(
                 span_name, origin.traceparent, seconds, facts, failed
             )
-        write = self._log.error if code == "DATA_LOSS" else self._log.info
-        write("call", **facts, ms=round(seconds * 1000, 2))
+        facts["ms"] = int(seconds * 100_000) / 100
+        if code == "DATA_LOSS":
+            structlog.get_logger().error("call", **facts)
+        else:
+            self._log_call(facts)
 
 
 def _hashed(request_id: str) -> str:

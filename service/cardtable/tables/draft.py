@@ -110,7 +110,7 @@ class Draft:
 
     def _take(self, step: Step[Any]) -> None:
         table, entry = self.table, self.entries[-1]
-        table.state = step.state
+        table.state, table.turn = step.state, table.setup.game.turn(step.state)
         table.turn_started_at = self.now
         for index, seat, addition in step.secrets:
             entry.secrets.add(event_index=len(entry.events) + index, seat=seat, addition=addition)

@@ -1,7 +1,8 @@
 """Bid, Play and Resign."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Awaitable, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 from cardtable.engine.errors import Refusal
 from cardtable.engine.notation import write_move
@@ -27,33 +28,39 @@ class Moves:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 
-    async def bid(self, request: api.BidRequest, caller: Caller, response: api.BidResponse) -> None:
+    def bid(
+        self, request: api.BidRequest, caller: Caller, response: api.BidResponse
+    ) -> Awaitable[None]:
         move = _move_in(request, "Give tricks, as a number, or blind, as true or false.")
-        await self._make(request, caller, response, move, request.etag, request.next_seat_tokens[:])
+        return self._make(
+            request, caller, response, move, request.etag, request.next_seat_tokens[:]
+        )
 
-    async def play(
+    def play(
         self, request: api.PlayRequest, caller: Caller, response: api.PlayResponse
-    ) -> None:
+    ) -> Awaitable[None]:
         move = _move_in(request, "Give a card, such as AS, or pickUp: true.")
-        await self._make(request, caller, response, move, request.etag, request.next_seat_tokens[:])
+        return self._make(
+            request, caller, response, move, request.etag, request.next_seat_tokens[:]
+        )
 
-    async def resign(
+    def resign(
         self, request: api.ResignRequest, caller: Caller, response: api.ResignResponse
-    ) -> None:
-        await self._make(request, caller, response, None, "", ())
+    ) -> Awaitable[None]:
+        return self._make(request, caller, response, (None, "resign"), "", ())
 
-    async def _make(
+    def _make(
         self,
         request: Request,
         caller: Caller,
         response: Response,
-        move: Move | None,
+        move_and_word: tuple[Move | None, str],
         etag: str,
         other_tokens: Sequence[str],
-    ) -> None:
+    ) -> Awaitable[None]:
         """Makes the move, or with none resigns."""
         repository, request_id = self._repository, request.request_id
-        word = "resign" if move is None else write_move(move)
+        move, word = move_and_word
         check_request_id(request_id)
         if len(other_tokens) > _MOST_NEXT_SEAT_TOKENS:
             raise invalid(f"nextSeatTokens takes at most {_MOST_NEXT_SEAT_TOKENS} tokens.")
@@ -101,16 +108,21 @@ class Moves:
             turn = table.turn
             show(response.view, table, turn if turn is not None and turn in driven else seat, now)
 
-        await repository.change(request.game_id, attempt)
+        return repository.change(request.game_id, attempt)
 
 
-def _move_in(request: api.BidRequest | api.PlayRequest, advice: str) -> Move:
+def _move_in(request: api.BidRequest | api.PlayRequest, advice: str) -> tuple[Move, str]:
     action = request.WhichOneof("action")
     if action is None:
         raise invalid(advice)
-    move = Move()
-    setattr(move, action, getattr(request, action))
-    return move
+    value = getattr(request, action)
+    return _move_and_word(action, value.strip() if action == "card" else value)
+
+
+@lru_cache(maxsize=512)
+def _move_and_word(action: str, value: Any) -> tuple[Move, str]:
+    move = Move(**{action: value})
+    return move, write_move(move)
 
 
 def _stale(table: Table) -> Refusal:

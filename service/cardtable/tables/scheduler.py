@@ -21,6 +21,7 @@ from cardtable.tables.attendant import Attendant
 _log = structlog.get_logger()
 
 _POLL_MS = 500
+_BEATS = 16
 _LEASE_MS = 5000
 _MOST_A_CLAIM = 32
 _MOST_IN_HAND = 512
@@ -69,6 +70,8 @@ class Scheduler:
 
     async def _follow(self, shard: int, tasks: asyncio.TaskGroup) -> None:
         alarm = self._alarms[shard]
+        # A few shards' polls share a round trip. All at once would hold up calls for milliseconds.
+        beat = shard % _BEATS * _POLL_MS // _BEATS
         while True:
             # Even with no room the shard is polled, or the silence would count as an outage.
             room = max(0, min(_MOST_A_CLAIM, _MOST_IN_HAND - self._in_hand))
@@ -79,8 +82,8 @@ class Scheduler:
                     tasks.create_task(self._attend(game_id, claim))
                 if claim.next_due_at != NOT_DUE:
                     alarm.ring_by(claim.next_due_at if room else claim.now + _POLL_MS // 10)
-            # On a common beat, so that all shards' polls share a round trip.
-            alarm.ring_by((self._store.now() // _POLL_MS + 1) * _POLL_MS)
+            now = self._store.now()
+            alarm.ring_by(now + _POLL_MS - (now - beat) % _POLL_MS)
             await alarm.wait()
 
     async def _attend(self, game_id: str, claim: Claim) -> None:

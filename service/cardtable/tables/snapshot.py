@@ -49,9 +49,10 @@ def decode(data: bytes, guess: Table | None = None) -> Table:
         if guess and guess.etag == message.etag:
             return guess
         setup = guess.setup if guess and guess.setup.data == message.setup else Setup(message.setup)
+        state = setup.game.decode(setup.rules, message.state)
         return Table(
             setup,
-            setup.game.decode(setup.rules, message.state),
+            state,
             tuple(message.receipts[:]),
             message.version,
             message.etag,
@@ -59,6 +60,7 @@ def decode(data: bytes, guess: Table | None = None) -> Table:
             message.turn_started_at,
             message.expire_at,
             message.sheet_rows,
+            setup.game.turn(state),
         )
     except (DecodeError, KeyError, ValueError):
         raise refusals.game_unreadable() from None

@@ -23,6 +23,8 @@ class Table:
     turn_started_at: int = 0
     expire_at: int = 0
     sheet_rows: int = 0
+    # Follows from `state`, and is kept because a move asks for it often.
+    turn: int | None = None
 
     def copy(self) -> "Table":
         return Table(
@@ -35,11 +37,8 @@ class Table:
             self.turn_started_at,
             self.expire_at,
             self.sheet_rows,
+            self.turn,
         )
-
-    @property
-    def turn(self) -> int | None:
-        return self.setup.game.turn(self.state)
 
     @property
     def is_over(self) -> bool:

@@ -1,6 +1,7 @@
 """The one way out for a game's contents: views and events, built from what a viewer may see."""
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
 from google.protobuf.message import DecodeError
@@ -21,25 +22,34 @@ def set_time(timestamp: Timestamp, milliseconds: int) -> None:
 def show(view: View, table: Table, seat: int | None, now: int) -> None:
     """Fills an empty view for a seat, or for the public."""
     setup, turn = table.setup, table.turn
-    view.MergeFromString(setup.frame)
+    result = None if turn is not None else setup.game.result(table.state)
+    standing = _standing(seat, turn, result is not None)
+    view.MergeFromString(setup.frame + standing + _times(now, table.expire_at))
     view.version = table.version
     view.etag = table.etag
-    set_time(view.server_time, now)
-    view.expire_time.seconds = table.expire_at // 1000
-    if seat is not None:
-        view.seat = seat
-    if turn is not None:
-        view.status = GAME_STATUS_PLAYING
-        view.turn = turn
-        view.your_turn = seat == turn
-        if setup.turn_ms and not setup.bots[turn]:
-            set_time(view.deadline, table.due_at)
-    elif (result := setup.game.result(table.state)) is not None:
-        view.status = GAME_STATUS_OVER
+    if result is not None:
         view.result.CopyFrom(result)
-    else:
-        view.status = GAME_STATUS_WAITING
+    elif setup.turn_ms and turn is not None and not setup.bots[turn]:
+        set_time(view.deadline, table.due_at)
     setup.game.show(table.state, seat, view)
+
+
+# Serialized parts of a view, since parsing fields takes a fraction of the time that setting does.
+@cache
+def _standing(seat: int | None, turn: int | None, is_over: bool) -> bytes:
+    if turn is None:
+        view = View(seat=seat, status=GAME_STATUS_OVER if is_over else GAME_STATUS_WAITING)
+    else:
+        view = View(seat=seat, status=GAME_STATUS_PLAYING, turn=turn, your_turn=seat == turn)
+    return view.SerializeToString()
+
+
+@lru_cache(maxsize=64)
+def _times(now: int, expire_at: int) -> bytes:
+    view = View()
+    set_time(view.server_time, now)
+    set_time(view.expire_time, expire_at)
+    return view.SerializeToString()
 
 
 def tell(
@@ -50,8 +60,8 @@ def tell(
         first, stamp = len(events), entry.stamp
         for event in entry.events[:]:
             told = events.add()
-            told.CopyFrom(stamp)
-            told.MergeFrom(event)
+            told.CopyFrom(event)
+            told.MergeFrom(stamp)
         for secret in entry.secrets[:]:
             if secret.seat == seat:
                 events[first + secret.event_index].MergeFrom(secret.addition)

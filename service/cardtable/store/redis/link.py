@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import hiredis
 from redis.asyncio.connection import Connection
@@ -24,10 +24,8 @@ class NotReplicated(RedisError):
     """The primary has the write, but too few replicas said that they do."""
 
 
-class _Request(NamedTuple):
-    packed: bytes
-    durable: bool
-    reply: asyncio.Future[Any]
+# The packed command, whether it is durable, and its reply.
+_Request: TypeAlias = tuple[bytes, bool, asyncio.Future[Any]]
 
 
 class Link:
@@ -54,7 +52,7 @@ class Link:
         reply = self._loop.create_future()
         if not self._queued:
             self._wake()
-        self._queued.append(_Request(pack(command), durable, reply))
+        self._queued.append((pack(command), durable, reply))
         return reply
 
     def drop(self, error: RedisError) -> None:
@@ -63,9 +61,9 @@ class Link:
             self._pump.cancel()
             self._pump = None
             self._connection = self._connect()
-        for request in self._sent + self._queued:
-            if not request.reply.done():
-                request.reply.set_exception(error)
+        for _, _, reply in self._sent + self._queued:
+            if not reply.done():
+                reply.set_exception(error)
         self._sent, self._queued = [], []
 
     def _wake(self) -> None:
@@ -106,8 +104,8 @@ class Link:
             await connection.disconnect(nowait=True)
 
     async def _exchange(self, connection: Connection, requests: list[_Request]) -> None:
-        packed = [request.packed for request in requests]
-        waits = self._wait_replicas > 0 and any(request.durable for request in requests)
+        packed = [command for command, _, _ in requests]
+        waits = self._wait_replicas > 0 and any(durable for _, durable, _ in requests)
         if waits:
             # WAIT counts only the writes of its own connection, and does nothing inside Lua.
             packed.append(pack(("WAIT", self._wait_replicas, _WAIT_MS)))
