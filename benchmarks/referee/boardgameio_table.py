@@ -8,7 +8,7 @@ import orjson
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.referee.processes import Service, other_server
-from benchmarks.referee.recorded import Recording, Turn
+from benchmarks.referee.recorded import TARGET_SCORE, Recording, Turn
 from benchmarks.referee.tables import HttpConnection, Table
 
 # Socket.IO's packet types, in the game's namespace.
@@ -31,7 +31,8 @@ class BoardgameTable(Table):
     async def open(self) -> None:
         lobby = HttpConnection()
         await lobby.open(self._port)
-        match = {"numPlayers": 4, "setupData": {"decks": self.recording.decks}}
+        setup = {"decks": self.recording.decks, "target": TARGET_SCORE}
+        match = {"numPlayers": 4, "setupData": setup}
         self._id = orjson.loads(await lobby.post("/games/spades/create", match))["matchID"]
         for seat in range(4):
             player = {"playerID": str(seat), "playerName": f"Seat {seat}"}

@@ -1,4 +1,8 @@
-"""cardtable beside boardgame.io and empty handlers, in one run. Usage: [ROUNDS]"""
+"""cardtable beside boardgame.io and empty handlers, in one run.
+
+Each plays the same whole games. They take turns, a hand's worth of moves at a time, so that a
+machine whose speed drifts treats them alike.
+"""
 
 import statistics
 import sys
@@ -15,8 +19,9 @@ from benchmarks.referee.recorded import Recording, record
 from benchmarks.referee.tables import BatchTable, RestTable, Table, UnaryTable
 from cardtable.client import AsyncClient
 
-TABLES, HANDS = 128, 2
-LATENCY_SECONDS = 3
+TABLES, ROUNDS, MOVES_A_HAND = 128, 7, 56
+# Two to warm up in, two a round, and one for the games to end in.
+HANDS = 2 * ROUNDS + 3
 
 
 @dataclass
@@ -26,23 +31,29 @@ class Contender:
     costs: list[load.Cost] = field(default_factory=list)
     latencies: list[load.Latency] = field(default_factory=list)
 
-    async def measure_cost(self, games: list[Recording]) -> load.Cost:
-        """Creating the games is left out: boardgame.io's lobby and sockets would dwarf it."""
-        tables = list(map(self.new_table, games))
-        await load.open_all(tables)
-        cost = await load.cost_of(self.service, tables, load.play_while(tables, bool))
-        for table in tables:
-            table.close()
-        return cost
+    async def begin(self, games: list[Recording]) -> None:
+        """Not measured: boardgame.io's lobby, sockets and cold compiler would count against it."""
+        self.tables = list(map(self.new_table, games))
+        await load.open_all(self.tables)
+        # Real tables do not all deal at the same moment.
+        await self._play([MOVES_A_HAND + number % MOVES_A_HAND for number in range(TABLES)])
 
-    async def measure_latency(self, games: list[Recording], rate: float) -> load.Latency:
-        tables = list(map(self.new_table, games))
-        await load.open_all(tables)
-        moves = min(int(rate * LATENCY_SECONDS), sum(len(game.turns) for game in games))
-        latency = await load.at_fixed_rate(tables, rate, moves)
-        for table in tables:
+    async def measure_cost(self) -> None:
+        playing = self._play([MOVES_A_HAND] * TABLES)
+        self.costs.append(await load.cost_of(self.service, self.tables, playing))
+
+    async def measure_latency(self) -> None:
+        rate = self.costs[-1].moves_a_second / 2
+        self.latencies.append(await load.at_fixed_rate(self.tables, rate, MOVES_A_HAND * TABLES))
+
+    async def finish(self) -> None:
+        await load.play_while(self.tables, bool)
+        for table in self.tables:
             table.close()
-        return latency
+
+    async def _play(self, moves: list[int]) -> None:
+        goals = {t: t.moves_made + count for t, count in zip(self.tables, moves, strict=True)}
+        await load.play_while(self.tables, lambda table: table.moves_made < goals[table])
 
 
 async def start_contenders(stack: AsyncExitStack) -> dict[str, Contender]:
@@ -94,21 +105,19 @@ def report(contenders: dict[str, Contender]) -> bool:
     return all(met)
 
 
-async def main(rounds: int = 5) -> bool:
+async def main() -> bool:
     games = record(TABLES, HANDS)
     async with AsyncExitStack() as stack:
         contenders = await start_contenders(stack)
         for contender in contenders.values():
-            # Warms caches, and Node's compiler.
-            await contender.measure_cost(games[: TABLES // 2])
-        for _ in range(rounds):
+            await contender.begin(games)
+        for measure in [Contender.measure_cost, Contender.measure_latency] * ROUNDS:
             for contender in contenders.values():
-                contender.costs.append(await contender.measure_cost(games))
-            for contender in contenders.values():
-                rate = contender.costs[-1].moves_a_second / 2
-                contender.latencies.append(await contender.measure_latency(games, rate))
+                await measure(contender)
+        for contender in contenders.values():
+            await contender.finish()
         return report(contenders)
 
 
 if __name__ == "__main__":
-    load.run(main(*map(int, sys.argv[1:])))
+    load.run(main())

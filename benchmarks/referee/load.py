@@ -12,6 +12,9 @@ import uvloop
 from benchmarks.referee.processes import Service
 from benchmarks.referee.tables import Table
 
+# boardgame.io answers a refused move with silence.
+_PATIENCE_SECONDS = 1800
+
 
 class Cost(NamedTuple):
     moves_a_second: float
@@ -60,6 +63,7 @@ async def at_fixed_rate(tables: Sequence[Table], rate: float, moves: int) -> Lat
     for table in tables:
         idle.put_nowait(table)
     latencies = []
+    gc.collect()
 
     async def arrive(arrived_at: float) -> None:
         table = await idle.get()
@@ -91,4 +95,4 @@ def verdict(what: str, ratios: Sequence[float], least: float = 0, most: float = 
 def run(benchmark: Coroutine[Any, Any, bool]) -> None:
     # The generator's own collections would show as the service's latency.
     gc.set_threshold(500_000)
-    raise SystemExit(0 if uvloop.run(benchmark) else 1)
+    raise SystemExit(0 if uvloop.run(asyncio.wait_for(benchmark, _PATIENCE_SECONDS)) else 1)

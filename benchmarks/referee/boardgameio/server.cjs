@@ -1,7 +1,9 @@
 // Serves Spades with boardgame.io's default in-memory store. Usage: node server.cjs PORT
-const { Server } = require("boardgame.io/server");
+const { Server, SocketIO } = require("boardgame.io/server");
 const { spades } = require("./spades.cjs");
 
 // `port` goes to Node's listen(), which also takes a host.
 const port = { host: "127.0.0.1", port: Number(process.argv[2]) };
-Server({ games: [spades], origins: [] }).run({ port });
+// The load generator answers no ping while it measures another server.
+const transport = new SocketIO({ socketOpts: { pingTimeout: 600_000 } });
+Server({ games: [spades], origins: [], transport }).run({ port });

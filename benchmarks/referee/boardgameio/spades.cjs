@@ -59,7 +59,7 @@ function scoreHand(G) {
     }
   }
   const best = Math.max(...G.scores);
-  G.over = !G.decks.length || (best >= 500 && G.scores.filter((s) => s === best).length === 1);
+  G.over = !G.decks.length || (best >= G.target && G.scores.filter((s) => s === best).length === 1);
   if (!G.over) startHand(G);
 }
 
@@ -102,8 +102,8 @@ exports.spades = {
   name: "spades",
   // Its undo history would double the work of a move.
   disableUndo: true,
-  setup: (_, { decks }) => {
-    const G = { decks, dealer: 2, scores: [0, 0, 0, 0], bags: [0, 0, 0, 0], trick: [] };
+  setup: (_, { decks, target }) => {
+    const G = { decks, target, dealer: 2, scores: [0, 0, 0, 0], bags: [0, 0, 0, 0], trick: [] };
     startHand(G);
     return G;
   },
