@@ -17,9 +17,7 @@ async def serve_grpc(port: int) -> None:
 
     server = grpc.aio.server()
     handlers: dict[str, Any] = {m.name: grpc.unary_unary_rpc_method_handler(answer) for m in UNARY}
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)]
-    )
+    server.add_registered_method_handlers(SERVICE.full_name, handlers)
     server.add_insecure_port(f"127.0.0.1:{port}")
     await server.start()
     await server.wait_for_termination()

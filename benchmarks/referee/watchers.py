@@ -32,7 +32,8 @@ async def over_sse(service: Service, game_id: str, token: str) -> Watcher:
     reader, writer = await asyncio.open_connection("127.0.0.1", service.http_port)
     path = f"/v1/games/{game_id}/watch" + (f"?access_token={token}" if token else "")
     writer.write(f"GET {path} HTTP/1.1\r\nhost: localhost\r\n\r\n".encode())
-    watcher = Watcher(partial(reader.readuntil, b"\ndata: "), writer.transport.abort)
+    # The lambda keeps the writer, which closes its socket when it is collected.
+    watcher = Watcher(partial(reader.readuntil, b"\ndata: "), lambda: writer.transport.abort())
     await watcher.next_update()
     return watcher
 

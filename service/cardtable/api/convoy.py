@@ -3,9 +3,11 @@
 import asyncio
 import time
 
-_LONGEST_WAIT_SECONDS = 0.008
-# Turns of the loop without a new call, after which none is taken to be coming. Each is about 2 µs.
+_LONGEST_WAIT_SECONDS = 0.005
+# Turns of the loop without a new call, after which none is taken to be coming.
 _IDLE_TURNS = 24
+# After a group this large more calls are sure to come, and a timer costs less than looking.
+_CROWD = 10
 
 
 class Convoy:
@@ -25,8 +27,11 @@ class Convoy:
             if not others_in_hand and self._size <= 1:
                 return
             departure = self._departure = asyncio.Event()
-            self._size = 0
-            self._look(departure, time.monotonic() + _LONGEST_WAIT_SECONDS, 0, 0)
+            was_crowded, self._size = self._size >= _CROWD, 0
+            if was_crowded:
+                asyncio.get_running_loop().call_later(_LONGEST_WAIT_SECONDS, self._leave, departure)
+            else:
+                self._look(departure, time.monotonic() + _LONGEST_WAIT_SECONDS, 0, 0)
         self._size += 1
         await departure.wait()
 
@@ -35,5 +40,8 @@ class Convoy:
         if idle < _IDLE_TURNS and time.monotonic() < leave_by:
             asyncio.get_running_loop().call_soon(self._look, departure, leave_by, self._size, idle)
         else:
-            self._departure = None
-            departure.set()
+            self._leave(departure)
+
+    def _leave(self, departure: asyncio.Event) -> None:
+        self._departure = None
+        departure.set()

@@ -33,8 +33,8 @@ class GrpcService:
         }
         handlers[WATCH.name] = grpc.unary_stream_rpc_method_handler(self._watch)
         handlers[BATCH.name] = grpc.stream_stream_rpc_method_handler(self._batch)
-        service = grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)
-        server.add_generic_rpc_handlers([service])
+        # Not as a generic handler, whose look-up leaves a reference cycle behind every call.
+        server.add_registered_method_handlers(SERVICE.full_name, handlers)
 
     def _unary(self, method: Method) -> Callable[[bytes, Context], Awaitable[bytes]]:
         async def handle(data: bytes, context: Context) -> bytes:

@@ -132,4 +132,4 @@ def _calm_the_collector() -> None:
     """Calls make few cycles, so frequent collections would add only pauses."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(10_000, 10, 10)
