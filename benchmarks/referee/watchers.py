@@ -16,7 +16,7 @@ from cardtable.client import AsyncClient, CreatedGame
 from cardtable.v1.game_service_pb2 import WatchRequest
 from cardtable.v1.game_service_pb2_grpc import GameServiceStub
 
-GAMES, CHANNELS, STALLED = 2500, 100, 100
+GAMES, CHANNELS, STALLED = 2500, 100, 10
 WATCHERS = 4 * GAMES
 
 
