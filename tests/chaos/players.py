@@ -10,6 +10,7 @@ from cardtable.engine.notation import write_move
 from tests.chaos.ledger import Acknowledged, Ledger
 
 GAMES = [("spades", {"max_hands": 1}), ("stortok", {}), ("stortok", {"preset": "traditional"})]
+WATCHER_PATIENCE_SECONDS = 60
 
 
 class Players:
@@ -49,10 +50,14 @@ class Players:
         ledger = Ledger(game.game_id)
         self.ledgers.append((ledger, game))
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._watch(ledger))
+            watching = tasks.create_task(self._watch(ledger))
             view = await self._client.get_view(game.game_id, game.tokens[game.view.turn])
             while not view.HasField("result"):
                 view = await self._take_turn(game, ledger, view, chance)
+            # If the last move was lost, the stream would never end.
+            await asyncio.wait([watching], timeout=WATCHER_PATIENCE_SECONDS)
+            if watching.cancel():
+                self.problems.append(f"stream: no end in {ledger.game_id}")
 
     async def _watch(self, ledger):
         async for update in self._client.watch(ledger.game_id, from_start=True):
