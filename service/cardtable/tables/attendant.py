@@ -9,6 +9,7 @@ from cardtable.tables import house
 from cardtable.tables.draft import Draft
 from cardtable.tables.repository import Repository
 from cardtable.tables.table import Table
+from cardtable.tables.thinker import ThinkingFailed
 from cardtable.tables.thinking import Thinkers
 from cardtable.tables.views import set_time
 from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
@@ -61,9 +62,8 @@ class Attendant:
         try:
             game, seed = table.setup.game.name, house.bots_seed(table)
             move = await self._thinkers.choose(game, bot, view, seed)
-        except Exception as error:
-            # The error's text may name the bot's cards.
-            _log.error("house bot failed", bot=bot, error=type(error).__name__)
+        except ThinkingFailed as error:
+            _log.error("house bot failed", bot=bot, error=str(error))
             draft = Draft(table, self._store)
             if draft.now < table.due_at + _STAND_IN_AFTER_MS:
                 return draft.now + _FAILED_PAUSE_MS

@@ -1,0 +1,125 @@
+"""A process in which slow house bots think, one move at a time."""
+
+import asyncio
+import contextlib
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import NamedTuple
+
+from cardtable.bots.registry import house_bot
+from cardtable.v1.view_pb2 import Move, View
+
+# A reply is one line: a move in hex, or this and the type of an error.
+_FAILED = b"!"
+_PROD_SECONDS = 0.0005
+
+
+class Question(NamedTuple):
+    game: str
+    bot: str
+    view: bytes
+    seed: int
+
+
+class ThinkingFailed(Exception):
+    """Its text names a kind of failure, and never a card."""
+
+
+class Thinker:
+    """It is reached over a socket: an executor's threads would take the GIL from other calls."""
+
+    def __init__(self) -> None:
+        self._process: multiprocessing.process.BaseProcess | None = None
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def answer(self, question: Question) -> Move:
+        """Starts the process if there is none."""
+        reply = b""
+        try:
+            reader, writer = self._streams = self._streams or await self._start()
+            writer.write(pickle.dumps(question))
+            reply = await reader.readline()
+        except OSError as error:
+            raise ThinkingFailed(type(error).__name__) from None
+        finally:
+            # Otherwise a late reply would be taken for the next question's.
+            if not reply.endswith(b"\n"):
+                self.stop()
+        if self._process is None:
+            raise ThinkingFailed("its process ended")
+        if reply.startswith(_FAILED):
+            raise ThinkingFailed(reply[1:-1].decode())
+        return Move.FromString(bytes.fromhex(reply.decode()))
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+        if self._streams:
+            self._streams[1].close()
+        self._process = self._streams = None
+
+    async def _start(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        ours, theirs = socket.socketpair()
+        with theirs, contextlib.ExitStack() as on_failure:
+            on_failure.enter_context(ours)
+            process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,))
+            process.start()
+            on_failure.pop_all()
+        self._process = process
+        return await asyncio.open_connection(sock=ours)
+
+
+def _serve(connection: socket.socket) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    is_thinking = threading.Event()
+    _give_way(is_thinking)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with connection, connection.makefile("rb") as questions, contextlib.suppress(EOFError, OSError):
+        while True:
+            question = pickle.load(questions)
+            is_thinking.set()
+            reply = _reply_to(question)
+            is_thinking.clear()
+            connection.sendall(reply + b"\n")
+
+
+def _reply_to(question: Question) -> bytes:
+    try:
+        bot = house_bot(question.game, question.bot)
+        move = bot.choose(View.FromString(question.view), question.seed)
+    except Exception as error:
+        # The error's text may name the bot's cards.
+        return _FAILED + type(error).__name__.encode()
+    return move.SerializeToString().hex().encode()
+
+
+def _give_way(is_thinking: threading.Event) -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    if sys.platform == "linux":
+        # Unlike a niced task, this leaves its core looking free to a server that wakes.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        threading.Thread(target=_prod_scheduler, args=(is_thinking,), daemon=True).start()
+
+
+def _prod_scheduler(is_thinking: threading.Event) -> None:
+    """Linux still gives an idle task a turn now and then, and ends it only at a tick or a wake-up.
+
+    A tick can be 4 ms away, which is several times what a call takes.
+    """
+    while is_thinking.wait():
+        time.sleep(_PROD_SECONDS)
+
+
+def _end_with_parent() -> None:
+    """Even in the minute that compiling a kernel can take."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -1,0 +1,88 @@
+"""The processes in which slow bots think. A cheap bot stands in, as nothing need be compiled."""
+
+import asyncio
+import multiprocessing
+
+import pytest
+
+from cardtable.bots.registry import house_bot
+from cardtable.engine.match import Match
+from cardtable.tables.thinker import Question, Thinker, ThinkingFailed
+from cardtable.tables.thinking import Thinkers
+from cardtable.v1.spades_pb2 import SpadesRules
+from cardtable.v1.view_pb2 import View
+
+
+def first_view(game_id="game"):
+    match = Match("spades", SpadesRules(), seed="thinking")
+    view = match.view(match.turn)
+    view.game_id = game_id
+    return view
+
+
+def question(seed):
+    return Question("spades", "random", first_view().SerializeToString(), seed)
+
+
+def expected(seed):
+    return house_bot("spades", "random").choose(first_view(), seed)
+
+
+@pytest.fixture
+def new_processes():
+    earlier = set(multiprocessing.active_children())
+    return lambda: set(multiprocessing.active_children()) - earlier
+
+
+@pytest.fixture
+async def thinker():
+    thinker = Thinker()
+    yield thinker
+    thinker.stop()
+
+
+async def test_each_table_gets_its_own_answer_from_no_more_processes_than_are_needed(new_processes):
+    thinkers = Thinkers(workers=2)
+
+    def choose(seed):
+        return thinkers.choose("spades", "random", first_view(f"game {seed}"), seed)
+
+    try:
+        assert [await choose(seed) for seed in range(3)] == list(map(expected, range(3)))
+        assert len(new_processes()) == 1
+        crowd = [asyncio.create_task(choose(seed)) for seed in range(32)]
+        await asyncio.sleep(0)
+        assert thinkers.are_busy
+        assert await asyncio.gather(*crowd) == list(map(expected, range(32)))
+        assert len(new_processes()) == 2
+        assert not thinkers.are_busy
+    finally:
+        thinkers.close()
+
+
+async def test_a_bots_error_is_reported_by_its_type_alone(thinker, new_processes):
+    with pytest.raises(ThinkingFailed, match=r"^Refusal$"):
+        await thinker.answer(question(1)._replace(view=View(hand=["AS"]).SerializeToString()))
+    survivor = new_processes()
+    assert await thinker.answer(question(1)) == expected(1)
+    assert new_processes() == survivor
+
+
+async def test_a_process_that_died_fails_one_turn_and_is_replaced(thinker, new_processes):
+    await thinker.answer(question(1))
+    (process,) = new_processes()
+    process.kill()
+    process.join()
+    with pytest.raises(ThinkingFailed):
+        await thinker.answer(question(2))
+    assert await thinker.answer(question(2)) == expected(2)
+
+
+async def test_an_abandoned_answer_never_reaches_the_next_caller(thinker):
+    assert expected(1) != expected(2)
+    await thinker.answer(question(1))
+    abandoned = asyncio.create_task(thinker.answer(question(1)))
+    await asyncio.sleep(0)
+    assert abandoned.cancel()
+    await asyncio.wait([abandoned])
+    assert await thinker.answer(question(2)) == expected(2)
