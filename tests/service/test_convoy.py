@@ -1,6 +1,7 @@
 """Grouping of unary calls, on a clock that the test moves."""
 
 import asyncio
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -22,17 +23,19 @@ async def test_a_cancelled_first_call_does_not_strand_its_group():
     assert await asyncio.wait_for(asyncio.gather(*others), 10) == [None, None]
 
 
-async def test_the_wait_grows_only_while_the_process_is_busy(monkeypatch):
-    now = SimpleNamespace(wall=0.0, cpu=0.0)
-    clocks = SimpleNamespace(monotonic=lambda: now.wall, process_time=lambda: now.cpu)
+@pytest.mark.parametrize(("busy_ticks", "ticks_waited"), [(0, 1), (3, 4), (100, 8)])
+async def test_a_group_waits_only_while_the_loop_is_busy(monkeypatch, busy_ticks, ticks_waited):
+    readings = count()
+    now = SimpleNamespace(ticks=0)
+
+    def monotonic():
+        now.ticks = next(readings)
+        return now.ticks / 1000
+
+    def thread_time():
+        return min(now.ticks, busy_ticks) / 1000
+
+    clocks = SimpleNamespace(monotonic=monotonic, thread_time=thread_time)
     monkeypatch.setattr(convoy, "time", clocks)
-    group = Convoy()
-
-    async def wait_after_a_second(cpu_share):
-        now.wall += 1
-        now.cpu += cpu_share
-        await group.join(others_in_hand=1)
-        return group.wait_ms
-
-    assert [await wait_after_a_second(1.0) for _ in range(9)] == [2, 3, 4, 5, 6, 7, 8, 8, 8]
-    assert [await wait_after_a_second(0.5) for _ in range(9)] == [7, 6, 5, 4, 3, 2, 1, 1, 1]
+    await Convoy().join(others_in_hand=1)
+    assert now.ticks == ticks_waited

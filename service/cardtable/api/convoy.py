@@ -3,9 +3,9 @@
 import asyncio
 import time
 
-_SHORTEST_WAIT_MS, _LONGEST_WAIT_MS = 1, 8
-_REVIEW_SECONDS = 0.02
-# The share of a core above which the process is taken to be falling behind.
+_TICK_SECONDS = 0.001
+_LONGEST_WAIT_SECONDS = 0.008
+# An event loop that has used this share of a core is taken to have more calls waiting.
 _BUSY = 0.85
 
 
@@ -13,14 +13,12 @@ class Convoy:
     """gRPC hands over one call in several turns of the loop, however many are waiting.
 
     Each would then go to the store alone, which costs more than its move. Larger groups are
-    cheaper but slower, so the wait grows only while the process has no CPU time to spare.
+    cheaper but slower, so a group waits only while the loop has no time to spare.
     """
 
     def __init__(self) -> None:
         self._departure: asyncio.Event | None = None
         self._size = 0
-        self.wait_ms = _SHORTEST_WAIT_MS
-        self._reviewed = time.monotonic(), time.process_time()
 
     async def join(self, others_in_hand: int) -> None:
         """A caller with no company does not wait."""
@@ -28,24 +26,20 @@ class Convoy:
         if departure is None:
             if not others_in_hand and self._size <= 1:
                 return
-            self._review_wait()
             departure = self._departure = asyncio.Event()
-            asyncio.get_running_loop().call_later(self.wait_ms / 1000, self._leave, departure)
             self._size = 0
+            self._wait(departure, time.monotonic(), time.thread_time())
         self._size += 1
         await departure.wait()
 
-    def _review_wait(self) -> None:
-        then, cpu_then = self._reviewed
-        if (now := time.monotonic()) - then < _REVIEW_SECONDS:
-            return
-        cpu = time.process_time()
-        self._reviewed = now, cpu
-        if cpu - cpu_then > _BUSY * (now - then):
-            self.wait_ms = min(self.wait_ms + 1, _LONGEST_WAIT_MS)
-        else:
-            self.wait_ms = max(self.wait_ms - 1, _SHORTEST_WAIT_MS)
+    def _wait(self, departure: asyncio.Event, since: float, cpu_then: float) -> None:
+        loop = asyncio.get_running_loop()
+        loop.call_later(_TICK_SECONDS, self._review, departure, since, cpu_then)
 
-    def _leave(self, departure: asyncio.Event) -> None:
-        self._departure = None
-        departure.set()
+    def _review(self, departure: asyncio.Event, since: float, cpu_then: float) -> None:
+        waited = time.monotonic() - since
+        if waited < _LONGEST_WAIT_SECONDS and time.thread_time() - cpu_then > _BUSY * waited:
+            self._wait(departure, since, cpu_then)
+        else:
+            self._departure = None
+            departure.set()

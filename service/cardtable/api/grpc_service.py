@@ -33,7 +33,6 @@ class GrpcService:
         }
         handlers[WATCH.name] = grpc.unary_stream_rpc_method_handler(self._watch)
         handlers[BATCH.name] = grpc.stream_stream_rpc_method_handler(self._batch)
-        # Not as a generic handler, whose look-up leaves a reference cycle behind every call.
         server.add_registered_method_handlers(SERVICE.full_name, handlers)
 
     def _unary(self, method: Method) -> Callable[[bytes, Context], Awaitable[bytes]]:

@@ -129,7 +129,10 @@ def _addresses(settings: Settings, grpc_port: int, http_port: int) -> Addresses:
 
 
 def _calm_the_collector() -> None:
-    """Calls make few cycles, so frequent collections would add only pauses."""
+    """Keeps its pauses short, and those that walk every cached game and watcher rare.
+
+    gRPC leaves a cycle of six objects behind each call, and freeing 1,000 objects takes 1 ms.
+    """
     gc.collect()
     gc.freeze()
-    gc.set_threshold(10_000, 10, 10)
+    gc.set_threshold(1_500, 10, 70)
