@@ -120,3 +120,18 @@ def test_odd_heads_get_an_answer_and_never_a_500(server, cleanup):
     assert status_of("nonsense\r\n\r\n") == 400
     with pytest.raises(ConnectionError):
         status_of(f"GET /healthz HTTP/1.1\r\nx-long: {'x' * 20_000_000}\r\n\r\n")
+
+
+def test_a_head_is_sent_with_its_body_but_never_waits_for_one_that_is_not_coming(server, cleanup):
+    def first_bytes(request):
+        connection = narrow_socket(server, cleanup, request)
+        connection.settimeout(30)
+        return connection, connection.recv(500)
+
+    assert first_bytes("GET /healthz HTTP/1.1\r\n\r\n")[1].endswith(b"\r\n\r\nok\n")
+    assert first_bytes("HEAD /healthz HTTP/1.1\r\n\r\n")[1].startswith(b"HTTP/1.1 200")
+    asking = "POST /v1/games HTTP/1.1\r\nexpect: 100-continue\r\ncontent-length: 13\r\n\r\n"
+    connection, answer = first_bytes(asking)
+    assert answer.startswith(b"HTTP/1.1 100")
+    connection.sendall(b'{"spades":{}}')
+    assert response_on(connection)[0] == 200

@@ -1,9 +1,32 @@
-"""uvicorn's HTTP/1.1, with two gaps closed."""
+"""uvicorn's HTTP/1.1, with two gaps closed and a system call saved."""
+
+import asyncio
+from typing import cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 _LONGEST_HEAD = 64 * 1024
+
+
+class _HeadWithBody:
+    """One response's transport. A head sent alone would wake the client for nothing."""
+
+    __slots__ = ("_head", "_transport")
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._transport, name)
 
 
 class HttpProtocol(HttpToolsProtocol):
@@ -52,8 +75,12 @@ class HttpProtocol(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._head_bytes = None
         self._is_offer = self.parser.should_upgrade()
-        if not self._is_offer:
-            super().on_headers_complete()
+        if self._is_offer:
+            return
+        super().on_headers_complete()
+        # In these two cases, no second write follows the first.
+        if self.scope["method"] != "HEAD" and not self.expect_100_continue:
+            self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
     def on_message_complete(self) -> None:
         if not self._is_offer:

@@ -1,7 +1,5 @@
 """What a move does not change: the rules, the seats, and who holds their tokens."""
 
-from hmac import compare_digest
-
 from cardtable.engine.registry import GAMES
 from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.tables import refusals
@@ -15,7 +13,7 @@ class Setup:
 
     __slots__ = (
         "_host_hash",
-        "_seat_hashes",
+        "_seat_by_hash",
         "bot_delay_ms",
         "bots",
         "data",
@@ -48,7 +46,7 @@ class Setup:
         # One entry a seat: its house bot's name, or nothing.
         self.bots = tuple(player.bot for player in frame.players)
         self.slow_seats = tuple(seat.slow_bot for seat in message.seats)
-        self._seat_hashes = tuple(seat.token_hash for seat in message.seats)
+        self._seat_by_hash = {seat.token_hash: at for at, seat in enumerate(message.seats)}
         self._host_hash = message.host_hash
 
     def read(self) -> stored.Setup:
@@ -56,11 +54,8 @@ class Setup:
         return stored.Setup.FromString(self.data)
 
     def seat_of(self, token: str) -> int | None:
-        given = digest(token)
-        for seat, known in enumerate(self._seat_hashes):
-            if compare_digest(given, known):
-                return seat
-        return None
+        # The look-up's timing could tell of a hash at most, and a hash opens no seat.
+        return self._seat_by_hash.get(digest(token))
 
     def holder(self, token: str) -> int | None:
         """The token's seat, or None if it is the host's. Any other token is refused."""
