@@ -94,9 +94,13 @@ def report(contenders: dict[str, Contender]) -> bool:
         ratios = [their.total_us / our.total_us for our, their in rounds]
         return load.verdict(f"{ours} / {theirs}, moves a CPU-second", ratios, least)
 
+    pairs = zip(contenders["unary gRPC"].costs, contenders["empty gRPC"].costs, strict=True)
+    rates = [ours.moves_a_second / empty.moves_a_second for ours, empty in pairs]
     met = [
         against("Batch", "boardgame.io", 3),
         against("REST", "boardgame.io", 1),
+        load.verdict("unary gRPC / empty gRPC, moves a second", rates, 0.45),
+        # Stricter, and it holds even if the generator is what limits the empty handler.
         against("unary gRPC", "empty gRPC", 0.45),
     ]
     for name in ("Batch", "REST", "unary gRPC"):
