@@ -128,7 +128,9 @@ def test_a_head_is_sent_with_its_body_but_never_waits_for_one_that_is_not_coming
         connection.settimeout(30)
         return connection, connection.recv(500)
 
-    assert first_bytes("GET /healthz HTTP/1.1\r\n\r\n")[1].endswith(b"\r\n\r\nok\n")
+    # Many times, since two writes may by chance arrive together.
+    for _ in range(30):
+        assert first_bytes("GET /healthz HTTP/1.1\r\n\r\n")[1].endswith(b"\r\n\r\nok\n")
     assert first_bytes("HEAD /healthz HTTP/1.1\r\n\r\n")[1].startswith(b"HTTP/1.1 200")
     asking = "POST /v1/games HTTP/1.1\r\nexpect: 100-continue\r\ncontent-length: 13\r\n\r\n"
     connection, answer = first_bytes(asking)

@@ -1,8 +1,11 @@
-"""The processes in which slow bots think. A cheap bot stands in, as nothing need be compiled."""
+"""The processes in which slow bots think. Where it can, a cheap bot stands in."""
 
 import asyncio
 import multiprocessing
+import os
+import signal
 
+import psutil
 import pytest
 
 from cardtable.bots.registry import house_bot
@@ -11,6 +14,8 @@ from cardtable.tables.thinker import Question, Thinker, ThinkingFailed
 from cardtable.tables.thinking import Thinkers
 from cardtable.v1.spades_pb2 import SpadesRules
 from cardtable.v1.view_pb2 import View
+from tests.support.games import Game
+from tests.support.ports import wait_until
 
 
 def first_view(game_id="game"):
@@ -68,14 +73,33 @@ async def test_a_bots_error_is_reported_by_its_type_alone(thinker, new_processes
     assert new_processes() == survivor
 
 
-async def test_a_process_that_died_fails_one_turn_and_is_replaced(thinker, new_processes):
+async def test_a_process_that_died_while_idle_costs_no_turn(thinker, new_processes):
     await thinker.answer(question(1))
     (process,) = new_processes()
     process.kill()
     process.join()
-    with pytest.raises(ThinkingFailed):
-        await thinker.answer(question(2))
     assert await thinker.answer(question(2)) == expected(2)
+
+
+async def test_a_process_that_dies_in_thought_fails_one_turn(thinker, new_processes):
+    await thinker.answer(question(1))
+    (process,) = new_processes()
+    os.kill(process.pid, signal.SIGSTOP)
+    doomed = asyncio.create_task(thinker.answer(question(2)))
+    await asyncio.sleep(0)
+    process.kill()
+    with pytest.raises(ThinkingFailed):
+        await doomed
+    assert await thinker.answer(question(2)) == expected(2)
+
+
+async def test_signals_to_the_servers_whole_group_end_no_thought(thinker, new_processes):
+    await thinker.answer(question(1))
+    (process,) = new_processes()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        os.kill(process.pid, number)
+    assert await thinker.answer(question(2)) == expected(2)
+    assert new_processes() == {process}
 
 
 async def test_an_abandoned_answer_never_reaches_the_next_caller(thinker):
@@ -86,3 +110,12 @@ async def test_an_abandoned_answer_never_reaches_the_next_caller(thinker):
     assert abandoned.cancel()
     await asyncio.wait([abandoned])
     assert await thinker.answer(question(2)) == expected(2)
+
+
+def test_a_server_stops_cleanly_while_a_bot_thinks(start_server, connect):
+    server = start_server()
+    Game(connect(server), seats=[{"bot": "search"}] * 4)
+    wait_until(psutil.Process(server.process.pid).children, "the bot to start thinking")
+    assert server.stop() == 0
+    assert "Traceback" not in server.log_text()
+    assert {line["level"] for line in server.logs()} <= {"info", "warning"}

@@ -10,12 +10,17 @@ _LONGEST_HEAD = 64 * 1024
 
 
 class _HeadWithBody:
-    """One response's transport. A head sent alone would wake the client for nothing."""
+    """One response's transport. A head sent alone would wake the client for nothing.
+
+    The head waits for the next write, which uvicorn makes even for an empty body. So a stream must
+    follow its head with something at once.
+    """
 
     __slots__ = ("_head", "_transport")
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
+        # None until it is written, and empty once it is sent.
         self._head: bytes | None = None
 
     def write(self, data: bytes) -> None:
@@ -78,7 +83,7 @@ class HttpProtocol(HttpToolsProtocol):
         if self._is_offer:
             return
         super().on_headers_complete()
-        # In these two cases, no second write follows the first.
+        # A HEAD has no body to wait for, and a `100 Continue` must go out at once.
         if self.scope["method"] != "HEAD" and not self.expect_100_continue:
             self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 

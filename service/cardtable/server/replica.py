@@ -129,9 +129,10 @@ def _addresses(settings: Settings, grpc_port: int, http_port: int) -> Addresses:
 
 
 def _calm_the_collector() -> None:
-    """Keeps its pauses short, and those that walk every cached game and watcher rare.
+    """Makes young collections small, and full ones rare.
 
     gRPC leaves a cycle of six objects behind each call, and freeing 1,000 objects takes 1 ms.
+    A full collection walks every cached game and every watcher.
     """
     gc.collect()
     gc.freeze()

@@ -40,6 +40,8 @@ class Thinker:
 
     async def answer(self, question: Question) -> Move:
         """Starts the process if there is none."""
+        if self._process and not self._process.is_alive():
+            self.stop()
         reply = b""
         try:
             reader, writer = self._streams = self._streams or await self._start()
@@ -76,7 +78,9 @@ class Thinker:
 
 
 def _serve(connection: socket.socket) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A terminal or systemd signals the whole group, but the server has yet to drain.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     is_thinking = threading.Event()
     _give_way(is_thinking)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -110,9 +114,9 @@ def _give_way(is_thinking: threading.Event) -> None:
 
 
 def _prod_scheduler(is_thinking: threading.Event) -> None:
-    """Linux still gives an idle task a turn now and then, and ends it only at a tick or a wake-up.
+    """Wakes often during a thought, since each wake-up has Linux choose again who runs.
 
-    A tick can be 4 ms away, which is several times what a call takes.
+    Even an idle-class task gets a turn now and then, and could keep it until a tick 4 ms away.
     """
     while is_thinking.wait():
         time.sleep(_PROD_SECONDS)
