@@ -1,12 +1,9 @@
-"""Grouping of unary calls, on a clock that the test moves."""
+"""Grouping of unary calls."""
 
 import asyncio
-from itertools import count
-from types import SimpleNamespace
 
 import pytest
 
-from cardtable.api import convoy
 from cardtable.api.convoy import Convoy
 
 
@@ -23,19 +20,13 @@ async def test_a_cancelled_first_call_does_not_strand_its_group():
     assert await asyncio.wait_for(asyncio.gather(*others), 10) == [None, None]
 
 
-@pytest.mark.parametrize(("busy_ticks", "ticks_waited"), [(0, 1), (3, 4), (100, 8)])
-async def test_a_group_waits_only_while_the_loop_is_busy(monkeypatch, busy_ticks, ticks_waited):
-    readings = count()
-    now = SimpleNamespace(ticks=0)
-
-    def monotonic():
-        now.ticks = next(readings)
-        return now.ticks / 1000
-
-    def thread_time():
-        return min(now.ticks, busy_ticks) / 1000
-
-    clocks = SimpleNamespace(monotonic=monotonic, thread_time=thread_time)
-    monkeypatch.setattr(convoy, "time", clocks)
-    await Convoy().join(others_in_hand=1)
-    assert now.ticks == ticks_waited
+async def test_waiting_ends_when_the_company_has_gone():
+    group = Convoy()
+    await asyncio.gather(*(group.join(others_in_hand=1) for _ in range(2)))
+    # The last group had company, so the next caller waits for some, and finds none.
+    hopeful = asyncio.create_task(group.join(others_in_hand=0))
+    await asyncio.sleep(0)
+    assert not hopeful.done()
+    await hopeful
+    with pytest.raises(StopIteration):
+        group.join(others_in_hand=0).send(None)

@@ -1,19 +1,15 @@
 """Groups the unary calls of a busy process, so that they share a round trip to the store."""
 
 import asyncio
-import time
 
-_TICK_SECONDS = 0.001
-_LONGEST_WAIT_SECONDS = 0.008
-# An event loop that has used this share of a core is taken to have more calls waiting.
-_BUSY = 0.85
+# Up to 8 ms saves a tenth of the CPU time at the top rate, but adds 40% to p99 at half of it.
+_WAIT_SECONDS = 0.001
 
 
 class Convoy:
     """gRPC hands over one call in several turns of the loop, however many are waiting.
 
-    Each would then go to the store alone, which costs more than its move. Larger groups are
-    cheaper but slower, so a group waits only while the loop has no time to spare.
+    Each would then go to the store alone, which costs more than its move.
     """
 
     def __init__(self) -> None:
@@ -27,19 +23,11 @@ class Convoy:
             if not others_in_hand and self._size <= 1:
                 return
             departure = self._departure = asyncio.Event()
+            asyncio.get_running_loop().call_later(_WAIT_SECONDS, self._leave, departure)
             self._size = 0
-            self._wait(departure, time.monotonic(), time.thread_time())
         self._size += 1
         await departure.wait()
 
-    def _wait(self, departure: asyncio.Event, since: float, cpu_then: float) -> None:
-        loop = asyncio.get_running_loop()
-        loop.call_later(_TICK_SECONDS, self._review, departure, since, cpu_then)
-
-    def _review(self, departure: asyncio.Event, since: float, cpu_then: float) -> None:
-        waited = time.monotonic() - since
-        if waited < _LONGEST_WAIT_SECONDS and time.thread_time() - cpu_then > _BUSY * waited:
-            self._wait(departure, since, cpu_then)
-        else:
-            self._departure = None
-            departure.set()
+    def _leave(self, departure: asyncio.Event) -> None:
+        self._departure = None
+        departure.set()
