@@ -123,7 +123,7 @@ def _prod_scheduler(is_thinking: threading.Event) -> None:
 
 
 def _end_with_parent() -> None:
-    """Even in the minute that compiling a kernel can take."""
+    """The socket's closing would go unseen for as long as a kernel is compiling."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)

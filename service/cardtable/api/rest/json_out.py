@@ -16,11 +16,6 @@ from google.protobuf.timestamp_pb2 import Timestamp
 Convert: TypeAlias = Callable[[Any], Any]
 
 
-class _EnumNames(dict[int, str]):
-    def __missing__(self, number: int) -> int:
-        return number
-
-
 def to_json(message: Any) -> bytes:
     return orjson.dumps(_converter(message.DESCRIPTOR)(message), option=orjson.OPT_APPEND_NEWLINE)
 
@@ -70,7 +65,8 @@ def _value_converter(field: Any) -> Convert | None:
     if field.message_type:
         return _converter(field.message_type)
     if field.enum_type:
-        return _EnumNames({v.number: v.name for v in field.enum_type.values}).__getitem__
+        names = {value.number: value.name for value in field.enum_type.values}
+        return lambda number: names.get(number, number)
     plain = (FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL, FieldDescriptor.TYPE_INT32)
     if field.type not in plain:
         raise TypeError(f"{field.full_name} has a type that the API does not use")
