@@ -86,8 +86,6 @@ class Claim(NamedTuple):
     # When the shard's last outage ended; 0 if it has had none.
     resumed_at: int
     next_due_at: int
-    # When replicas that read format 2 last came back to it, as after a rollback.
-    upgraded_at: int = 0
 
 
 # Told a game's id and its new etag, or None where the game may have changed unannounced. A

@@ -153,13 +153,13 @@ class RedisStore:
         names = (keys.live, keys.due, keys.clock)
         interrupted = int(self._router.take_interruption(shard))
         command = ("EVALSHA", scripts.CLAIM, 3, *names, lease_ms, limit, OUTAGE_MS, interrupted)
-        now, resumed_at, upgraded_at, next_due_at, games = await self._router.run(shard, command)
+        now, resumed_at, next_due_at, games = await self._router.run(shard, command)
         game_ids = [game_id for key in games if (game_id := self._keys.game_id_on(shard, key))]
         if len(game_ids) < len(games):
             strays = [key for key in games if not self._keys.game_id_on(shard, key)]
             _log.error("removing due members that are not games", key=keys.due, count=len(strays))
             await self._router.run(shard, ("ZREM", keys.due, *strays))
-        return Claim(game_ids, now, now + lease_ms, resumed_at, next_due_at, upgraded_at)
+        return Claim(game_ids, now, now + lease_ms, resumed_at, next_due_at)
 
     async def release(self, game_id: str, leased_until: int, due_at: int) -> None:
         shard = shard_of(game_id)

@@ -84,7 +84,7 @@ class DueTurns:
         if bot:
             await bot_moves.move_as(transaction, bot, CAUSE_HOUSE_BOT)
         else:
-            await _time_out(transaction, seat, _served_since(table, claim))
+            await _time_out(transaction, seat, claim.resumed_at)
         await self._commit(transaction)
         if not bot:
             self._note_lateness(max(transaction.now - due_at, 0) / 1000)
@@ -120,11 +120,6 @@ class DueTurns:
         if all(transaction.table.config.bots):
             self._workload.bot_moves.take(len(transaction.entries))
         await bot_moves.play_on(self._repository, transaction)
-
-
-def _served_since(table: Table, claim: Claim) -> int:
-    """A rollback is an outage too, for the games that the older release cannot read."""
-    return max(claim.resumed_at, claim.upgraded_at if table.config.format > 1 else 0)
 
 
 async def _time_out(transaction: Transaction, seat: int, resumed_at: int) -> None:

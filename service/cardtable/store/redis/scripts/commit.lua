@@ -48,7 +48,7 @@ elseif due_at ~= '' then
     -- Idle shards keep no heartbeat, so an outage is counted from now.
     local time = redis.call('TIME')
     local now = time[1] * 1000 + math.floor(time[2] / 1000)
-    redis.call('HSET', clock, 'polled_at', now, 'polled_at:2', now)
+    redis.call('HSET', clock, 'polled_at', now)
   end
   redis.call('ZADD', due, due_at, game)
 end
