@@ -1,5 +1,7 @@
 """Real processes that tests share. A test that kills or freezes one starts its own."""
 
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -9,6 +11,10 @@ pytest.register_assert_rewrite(
 
 from tests.support.redis_process import RedisProcess  # noqa: E402
 from tests.support.server_process import ServerProcess  # noqa: E402
+
+# The tests start hundreds of Python processes. Where this is set, as in many container images,
+# each of them would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
