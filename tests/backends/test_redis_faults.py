@@ -5,8 +5,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from cardtable.store.backends import Listing, PositionLost, Unlisting
-from cardtable.store.base import Memo, StoreDamaged, StoreUnavailable
+from cardtable.store.backends import IndexRemoval, IndexUpdate, PositionLost
+from cardtable.store.base import StoreDamaged, StoreUnavailable
+from cardtable.store.games import IdempotencyRecord
 from cardtable.store.redis.store import RedisStore
 from cardtable.store.redis.target import parse_url
 from tests.backends.support import ids, key_of
@@ -46,35 +47,41 @@ async def test_a_key_of_the_wrong_type_stops_a_change_before_its_first_write(sha
     prefix, redis = uuid.uuid4().hex, shared_redis.client()
     async with opened(shared_redis, prefix) as store:
         first = listed(store, b"n1")
-        await store.commit(first)
+        await store.games.commit(first)
         (key,) = redis.keys(f"{prefix}:*:{kind}")
         redis.set(key, "damage")
-        before, listing = dump(redis, prefix), Listing("a", b"v2", ["y"], [b"n2"])
+        before, listing = dump(redis, prefix), IndexUpdate("a", b"v2", ["y"], [b"n2"])
         with pytest.raises(StoreDamaged):
-            await store.commit(following(first, "e2", expire_at=first.expire_at, listing=listing))
+            await store.games.commit(
+                following(first, "e2", expire_at=first.expire_at, index_update=listing)
+            )
         if kind in ("live", "prefixes", "listed"):
-            move = following(first, "e2", expire_at=first.expire_at, listing=Listing("a", b"v2"))
+            move = following(
+                first, "e2", expire_at=first.expire_at, index_update=IndexUpdate("a", b"v2")
+            )
             with pytest.raises(StoreDamaged):
-                await store.commit(move)
+                await store.games.commit(move)
         with pytest.raises(StoreDamaged):
-            await store.delete(first.game_id, Memo("gone", b""), Unlisting("a", b"deleted"))
+            await store.games.delete(
+                first.game_id, IdempotencyRecord("gone", b""), IndexRemoval("a", b"deleted")
+            )
         assert dump(redis, prefix) == before
 
 
 async def test_a_position_is_lost_with_the_history_that_led_to_it(shared_redis):
     prefix, redis = uuid.uuid4().hex, shared_redis.client()
     async with opened(shared_redis, prefix) as store:
-        await store.commit(listed(store, b"kept"))
+        await store.games.commit(listed(store, b"kept"))
         replicated, retried = dump(redis, prefix), listed(store, b"retried")
-        await store.commit(listed(store, b"lost"))
-        await store.commit(retried)
+        await store.games.commit(listed(store, b"lost"))
+        await store.games.commit(retried)
         kept, *unreplicated = (await store.backends.read_notices("a", 5, "oldest", 9)).notices
 
         restore(redis, prefix, replicated)
         # The new primary first lacks those places, and then has the very same notice at the last.
         for commits in ([], [listed(store, b"other"), retried]):
             for commit in commits:
-                await store.commit(commit)
+                await store.games.commit(commit)
             for notice in unreplicated:
                 with pytest.raises(PositionLost):
                     await notices_in(store, start=notice.position)

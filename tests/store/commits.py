@@ -4,7 +4,7 @@ import asyncio
 import os
 from dataclasses import replace
 
-from cardtable.store.base import Commit, Outcome
+from cardtable.store.games import Commit, Outcome
 
 COMMITTED, CONFLICT = Outcome.COMMITTED, Outcome.CONFLICT
 

@@ -43,7 +43,7 @@ def tls(pem, port, name):
 
 async def stores_a_game(target):
     async with opened(RedisStore(target)) as store:
-        return await store.commit(creation(store)) is COMMITTED
+        return await store.games.commit(creation(store)) is COMMITTED
 
 
 class TestTlsWithTheDocumentedAcl(StoreContract):
@@ -188,5 +188,5 @@ async def test_what_an_acl_denies_is_named(user_with, rules, named):
 async def test_denied_channels_are_named_and_games_go_on(user_with, rule):
     with capture_logs() as logs:
         async with opened(RedisStore(user_with([rule, "-wait"]), "cardtable:acl")) as store:
-            assert await store.commit(creation(store)) is COMMITTED
+            assert await store.games.commit(creation(store)) is COMMITTED
     assert [log["channels"] for log in logs if "denies" in log["event"]] == ["cardtable:acl:*"]

@@ -38,7 +38,11 @@ class TestSentinel(StoreContract):
         await store.open(print)
         commit = creation(store)
         # Nor is a repeat of it, or a call that only read it.
-        for call in (store.commit(commit), store.commit(commit), store.confirm(commit.game_id)):
+        for call in (
+            store.games.commit(commit),
+            store.games.commit(commit),
+            store.games.confirm(commit.game_id),
+        ):
             with pytest.raises(StoreUnavailable):
                 await call
         await store.close()
@@ -72,15 +76,15 @@ class TestCluster(StoreContract):
         async with opened(RedisStore(target, f"cardtable:{uuid.uuid4().hex}")) as store:
             first = creation(store)
             second = following(first, "e2", expire_at=first.expire_at + 1000)
-            await store.commit(first)
+            await store.games.commit(first)
             with topology.moving(5):
                 if may_ask:
-                    assert await store.commit(second) is COMMITTED
-                    assert await store.read(first.game_id, 0, 9) == (b"e2", [b"l1", b"e2"])
+                    assert await store.games.commit(second) is COMMITTED
+                    assert await store.games.read(first.game_id, 0, 9) == (b"e2", [b"l1", b"e2"])
                 else:
                     with pytest.raises(StoreUnavailable):
-                        await store.commit(second)
-            assert await eventually(store.commit, second) is COMMITTED
+                        await store.games.commit(second)
+            assert await eventually(store.games.commit, second) is COMMITTED
 
 
 @pytest.mark.toolchain
@@ -101,9 +105,9 @@ async def test_a_commit_whose_reply_is_lost_is_reported_as_committed(shared_redi
         store = store_at(f"redis://127.0.0.1:{proxy.port}")
         await store.open(print)
         commit, proxy.replies_to_drop = creation(store), 1
-        assert await store.commit(commit) is COMMITTED
+        assert await store.games.commit(commit) is COMMITTED
         assert proxy.replies_to_drop == 0
-        assert await store.read(commit.game_id, 0, 9) == (b"s1", [b"l1"])
+        assert await store.games.read(commit.game_id, 0, 9) == (b"s1", [b"l1"])
         await store.close()
 
 
@@ -111,14 +115,14 @@ async def test_a_failover_behind_one_name_is_followed():
     with OneName() as topology:
         async with opened(store_at(**topology.settings)) as store:
             first = creation(store)
-            await store.commit(first)
+            await store.games.commit(first)
             await asyncio.to_thread(topology.swap_roles)
             second = following(first, "e2")
             with pytest.raises(StoreUnavailable, match="read-only"):
-                await store.commit(second)
-            assert await store.load(first.game_id) == b"s1"
+                await store.games.commit(second)
+            assert await store.games.load(first.game_id) == b"s1"
             topology.move_name()
-            assert await eventually(store.commit, second) is COMMITTED
+            assert await eventually(store.games.commit, second) is COMMITTED
 
 
 async def test_a_demoted_primary_is_left_even_if_it_takes_writes():
@@ -130,7 +134,7 @@ async def test_a_demoted_primary_is_left_even_if_it_takes_writes():
             topology.move_name()
 
             async def writes_reach_the_primary():
-                await eventually(store.commit, creation(store))
+                await eventually(store.games.commit, creation(store))
                 return ask(topology.primaries()[0], "DBSIZE")
 
             await until(writes_reach_the_primary)
@@ -142,10 +146,10 @@ async def test_a_cluster_primary_that_is_cut_off_from_its_peers_is_not_believed(
         target = parse_url(f"redis+cluster://127.0.0.1:{isolated.port}")
         async with opened(RedisStore(target, prefix, 1)) as store:
             commit = creation(store, shard=0)
-            await eventually(store.commit, commit)
+            await eventually(store.games.commit, commit)
             with topology.isolating(isolated):
                 await asyncio.to_thread(topology.await_failover_from, isolated)
                 assert says(isolated, "CLUSTER INFO", "cluster_state:fail")
-                assert await eventually(store.load, commit.game_id) == b"s1"
+                assert await eventually(store.games.load, commit.game_id) == b"s1"
                 async with opened(RedisStore(target, prefix)) as newcomer:
-                    assert await eventually(newcomer.load, commit.game_id) == b"s1"
+                    assert await eventually(newcomer.games.load, commit.game_id) == b"s1"

@@ -87,7 +87,7 @@ class Metrics:
         uncounted: list[str] = []
         while True:
             with contextlib.suppress(StoreUnavailable, StoreDamaged):
-                self._live_games.set(await tables.store.count_live())
+                self._live_games.set(await tables.store.games.count_live())
                 uncounted = uncounted or sorted(tables.backend_keys.names)
                 for _ in range(min(len(uncounted), _BACKENDS_PER_COUNT)):
                     backend = uncounted.pop()

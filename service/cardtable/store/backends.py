@@ -21,7 +21,7 @@ class Retention(NamedTuple):
 DEFAULT_RETENTION = Retention(7 * 24 * 3600 * 1000, 256 << 20)
 
 
-class Listing(NamedTuple):
+class IndexUpdate(NamedTuple):
     """What a commit to a backend's game writes besides the game."""
 
     backend: str
@@ -32,7 +32,7 @@ class Listing(NamedTuple):
     notices: Sequence[bytes] = ()
 
 
-class Unlisting(NamedTuple):
+class IndexRemoval(NamedTuple):
     """Takes a game out of its backend's index, with a last notice."""
 
     backend: str
@@ -73,7 +73,7 @@ class PositionLost(Exception):
 
 
 def notice_topic(backend: str, shard: int) -> str:
-    """What to subscribe to for news of notices. Like a game's id, it opens with the shard."""
+    """What to subscribe to to hear of new notices. Like a game's id, it opens with the shard."""
     return f"{shard:02x}@{backend}"
 
 
@@ -100,7 +100,7 @@ def notice_page(start: Start, entries: Sequence[bytes], more: bool) -> NoticePag
 
 
 class BackendStore(Protocol):
-    """`Store.commit` and `Store.delete` write what this reads."""
+    """`GameStore.commit` and `GameStore.delete` write what this reads."""
 
     async def count_live(self, backend: str) -> int: ...
 
@@ -115,7 +115,7 @@ class BackendStore(Protocol):
     async def find_expired(self, shard: int, limit: int) -> list[Expired]:
         """Games that have expired, and are still in an index."""
 
-    async def unlist_expired(self, game_id: str, unlisting: Unlisting) -> bool:
+    async def unlist_expired(self, game_id: str, removal: IndexRemoval) -> bool:
         """Says whether this call did it. Only an unfinished game gets the notice."""
 
     async def trim_notices(self, shard: int) -> bool:

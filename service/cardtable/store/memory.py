@@ -8,20 +8,10 @@ from dataclasses import dataclass, field
 
 from cardtable.runtime.supervisor import supervise
 from cardtable.runtime.workload import SLICE
-from cardtable.store.backends import DEFAULT_RETENTION, Retention, Unlisting
-from cardtable.store.base import (
-    NOT_DUE,
-    OUTAGE_MS,
-    SHARDS,
-    Claim,
-    Commit,
-    Listener,
-    Memo,
-    Outcome,
-    Page,
-    StoreUnavailable,
-    shard_of,
-)
+from cardtable.store.backends import DEFAULT_RETENTION, IndexRemoval, Retention
+from cardtable.store.base import SHARDS, Listener, StoreUnavailable, shard_of
+from cardtable.store.due import NOT_DUE, OUTAGE_MS, Claim
+from cardtable.store.games import Commit, IdempotencyRecord, Outcome, Page
 from cardtable.store.memory_backends import MemoryBackendStore
 
 _SWEEP_SECONDS = 30
@@ -56,6 +46,7 @@ class MemoryStore:
 
     def __init__(self, capacity: int = 1 << 30, retention: Retention = DEFAULT_RETENTION) -> None:
         self.backends = MemoryBackendStore(retention, self.now, self._announce)
+        self.games = self.due = self
         self._room = capacity
         # New games and runs of bots' moves leave this much, so that people can finish their games.
         self._reserve = capacity // 10
@@ -85,10 +76,10 @@ class MemoryStore:
         may_use_reserve = commit.expected_etag and len(commit.entries) < SLICE
         if size > self._room - (0 if may_use_reserve else self._reserve):
             raise StoreUnavailable("The memory store is full; delete games, or use Redis")
-        if commit.memo:
-            if await self.recall(shard_of(game_id), commit.memo.name) is not None:
+        if commit.idempotency:
+            if await self.idempotency_value(shard_of(game_id), commit.idempotency.key) is not None:
                 return Outcome.CONFLICT
-            self._remember(game_id, commit.memo)
+            self._remember(game_id, commit.idempotency)
         self._games[game_id] = game
         game.etag, game.snapshot = commit.etag, commit.snapshot
         game.size += size
@@ -97,10 +88,10 @@ class MemoryStore:
         game.parts.update(commit.parts)
         if commit.expire_at is not None:
             game.expire_at = self._live_until[game_id] = commit.expire_at
-            if commit.listing or not commit.live:
+            if commit.index_update or not commit.live:
                 del self._live_until[game_id]
-        if commit.listing:
-            self.backends.commit(commit, commit.listing)
+        if commit.index_update:
+            self.backends.commit(commit, commit.index_update)
         if commit.due_at is not None:
             self._set_due(game_id, commit.due_at)
         self._announce(game_id, commit.etag)
@@ -129,15 +120,17 @@ class MemoryStore:
         game = self._find(game_id) or _Game()
         return [game.parts.get(name) for name in names]
 
-    async def delete(self, game_id: str, memo: Memo, unlisting: Unlisting | None = None) -> None:
+    async def delete(
+        self, game_id: str, memo: IdempotencyRecord, removal: IndexRemoval | None = None
+    ) -> None:
         self._forget(game_id)
-        if unlisting:
-            self.backends.unlist(game_id, unlisting)
+        if removal:
+            self.backends.unlist(game_id, removal)
         self._set_due(game_id, NOT_DUE)
         self._remember(game_id, memo)
         self._announce(game_id, None)
 
-    async def recall(self, shard: int, name: str) -> bytes | None:
+    async def idempotency_value(self, shard: int, name: str) -> bytes | None:
         expire_at, value = self._memos.get((shard, name), (0, None))
         return value if expire_at > self.now() else None
 
@@ -175,8 +168,8 @@ class MemoryStore:
         self._room += self._games.pop(game_id, _Game()).size
         self._live_until.pop(game_id, None)
 
-    def _remember(self, game_id: str, memo: Memo) -> None:
-        key = (shard_of(game_id), memo.name)
+    def _remember(self, game_id: str, memo: IdempotencyRecord) -> None:
+        key = (shard_of(game_id), memo.key)
         self._forget_memo(key)
         self._memos[key] = (self.now() + memo.lifetime_ms, memo.value)
         self._room -= _MEMO_OVERHEAD + len(memo.value)
@@ -211,7 +204,7 @@ class MemoryStore:
 def _growth(game: _Game, commit: Commit) -> int:
     """How much more memory the game takes after the commit."""
     size = len(commit.snapshot) - len(game.snapshot) + (0 if game.etag else _GAME_OVERHEAD)
-    if commit.listing and not game.etag:
-        size += _INDEX_ENTRY_BYTES * len(commit.listing.index_entries)
+    if commit.index_update and not game.etag:
+        size += _INDEX_ENTRY_BYTES * len(commit.index_update.index_entries)
     size += sum(map(len, commit.entries)) + _ENTRY_OVERHEAD * len(commit.entries)
     return size + sum(map(len, commit.parts.values())) + _PART_OVERHEAD * len(commit.parts)

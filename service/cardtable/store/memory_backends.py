@@ -12,16 +12,17 @@ from cardtable.store.backends import (
     NOTICE_HEADER,
     NOTICE_READ_BYTES,
     Expired,
-    Listing,
+    IndexRemoval,
+    IndexUpdate,
     NoticePage,
     PositionLost,
     Retention,
     Start,
-    Unlisting,
     notice_page,
     notice_topic,
 )
-from cardtable.store.base import SHARDS, Commit, Listener, shard_of
+from cardtable.store.base import SHARDS, Listener, shard_of
+from cardtable.store.games import Commit
 
 
 class _NoticeLog:
@@ -99,29 +100,29 @@ class MemoryBackendStore:
         self._announce = announce
         self._shards = [defaultdict[str, _Share](_Share) for _ in range(SHARDS)]
 
-    def commit(self, commit: Commit, listing: Listing) -> None:
+    def commit(self, commit: Commit, update: IndexUpdate) -> None:
         game_id, shard = commit.game_id, shard_of(commit.game_id)
-        share = self._shards[shard][listing.backend]
+        share = self._shards[shard][update.backend]
         game = share.games.setdefault(game_id, _ListedGame())
-        game.last_notice_prefix = listing.last_notice_prefix
+        game.last_notice_prefix = update.last_notice_prefix
         if commit.expire_at is not None:
             game.expire_at = share.live[game_id] = commit.expire_at
             if not commit.live:
                 del share.live[game_id]
-        if listing.index_entries:
-            share.reindex(game, listing.index_entries)
-        for notice in listing.notices:
-            self._append(listing.backend, shard, notice)
+        if update.index_entries:
+            share.reindex(game, update.index_entries)
+        for notice in update.notices:
+            self._append(update.backend, shard, notice)
 
-    def unlist(self, game_id: str, unlisting: Unlisting, notify: bool = True) -> None:
+    def unlist(self, game_id: str, removal: IndexRemoval, notify: bool = True) -> None:
         shard = shard_of(game_id)
-        share = self._shards[shard][unlisting.backend]
+        share = self._shards[shard][removal.backend]
         if game := share.games.pop(game_id, None):
             share.live.pop(game_id, None)
             share.reindex(game, ())
             if notify:
-                notice = game.last_notice_prefix + unlisting.last_notice_suffix
-                self._append(unlisting.backend, shard, notice)
+                notice = game.last_notice_prefix + removal.last_notice_suffix
+                self._append(removal.backend, shard, notice)
 
     async def count_live(self, backend: str) -> int:
         now = self._now()
@@ -147,12 +148,12 @@ class MemoryBackendStore:
         )
         return list(islice(expired, limit))
 
-    async def unlist_expired(self, game_id: str, unlisting: Unlisting) -> bool:
-        share = self._shards[shard_of(game_id)][unlisting.backend]
+    async def unlist_expired(self, game_id: str, removal: IndexRemoval) -> bool:
+        share = self._shards[shard_of(game_id)][removal.backend]
         game = share.games.get(game_id)
         if game is None or game.expire_at > self._now():
             return False
-        self.unlist(game_id, unlisting, notify=game_id in share.live)
+        self.unlist(game_id, removal, notify=game_id in share.live)
         return True
 
     async def trim_notices(self, shard: int) -> bool:

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from cardtable.store.backends import (
     NOTICE_READ_BYTES,
     Expired,
-    Listing,
+    IndexRemoval,
+    IndexUpdate,
     NoticePage,
     Position,
     PositionLost,
     Retention,
     Start,
-    Unlisting,
     notice_page,
 )
-from cardtable.store.base import MEMO_MS, SHARDS, Commit, StoreUnavailable, shard_of
+from cardtable.store.base import SHARDS, StoreUnavailable, shard_of
+from cardtable.store.games import IDEMPOTENCY_MS, Commit
 from cardtable.store.redis import scripts
 from cardtable.store.redis.keys import Keys
 from cardtable.store.redis.link import Command
@@ -40,8 +41,8 @@ async def count_unexpired(router: Router, sets: Sequence[str]) -> int:
 
 async def await_replicas(router: Router, keys: Keys, shard: int) -> None:
     """Replicas apply writes in order: once they have this one, they have all before it."""
-    fence = keys.shards[shard].memo("fence")
-    await router.run(shard, ("EVALSHA", scripts.FENCE, 1, fence, MEMO_MS), durable=True)
+    fence = keys.shards[shard].idempotency("fence")
+    await router.run(shard, ("EVALSHA", scripts.FENCE, 1, fence, IDEMPOTENCY_MS), durable=True)
 
 
 class RedisBackendStore:
@@ -55,10 +56,10 @@ class RedisBackendStore:
         self._waits_for_replicas = waits_for_replicas
 
     def commit_command(
-        self, commit: Commit, listing: Listing, names: list[str], arguments: Command
+        self, commit: Commit, update: IndexUpdate, names: list[str], arguments: Command
     ) -> Command:
         """`names` and `arguments` are those of a plain commit."""
-        game_id, (backend, prefix, entries, notices) = commit.game_id, listing
+        game_id, (backend, prefix, entries, notices) = commit.game_id, update
         if entries or notices:
             own: Command = (prefix, " ".join(entries), len(notices), *notices)
             return self._command(scripts.BACKEND_COMMIT, backend, game_id, names, *own, *arguments)
@@ -70,10 +71,10 @@ class RedisBackendStore:
         return (b"EVALSHA", scripts.BACKEND_MOVE, len(names), *names, *arguments, game_id, prefix)
 
     def delete_command(
-        self, game_id: str, unlisting: Unlisting, names: Sequence[str], arguments: Command
+        self, game_id: str, removal: IndexRemoval, names: Sequence[str], arguments: Command
     ) -> Command:
         """`names` and `arguments` are those of a plain delete."""
-        backend, suffix = unlisting
+        backend, suffix = removal
         return self._command(scripts.BACKEND_DELETE, backend, game_id, names, suffix, *arguments)
 
     async def count_live(self, backend: str) -> int:
@@ -102,8 +103,8 @@ class RedisBackendStore:
         found = await self._below(shard, self._keys.shards[shard].listed, self._router.now(), limit)
         return [Expired(name.partition(":")[0], name.partition(":")[2], at) for name, at in found]
 
-    async def unlist_expired(self, game_id: str, unlisting: Unlisting) -> bool:
-        (backend, suffix), shard = unlisting, shard_of(game_id)
+    async def unlist_expired(self, game_id: str, removal: IndexRemoval) -> bool:
+        (backend, suffix), shard = removal, shard_of(game_id)
         names = (self._keys.game(game_id), self._keys.backend(backend, shard).live)
         command = self._command(scripts.BACKEND_EXPIRE, backend, game_id, names, suffix)
         return bool(await self._router.run(shard, command))
@@ -126,9 +127,9 @@ class RedisBackendStore:
         names: Sequence[str],
         *arguments: str | bytes | int,
     ) -> Command:
-        """For a script that includes listing.lua, whose keys and arguments come first."""
+        """For a script that includes index_update.lua, whose keys and arguments come first."""
         keys = self._keys.backend(backend, shard_of(game_id))
-        own = keys.for_listing
+        own = keys.for_index_update
         return (
             b"EVALSHA",
             script,

@@ -29,8 +29,9 @@ class ShardKeys(NamedTuple):
         """A list with one entry a version."""
         return f"{self.stem}log:{game_id}"
 
-    def memo(self, name: str) -> str:
-        return f"{self.stem}memo:{name}"
+    def idempotency(self, key: str) -> str:
+        """An idempotency record's value."""
+        return f"{self.stem}memo:{key}"
 
 
 class BackendKeys(NamedTuple):
@@ -45,8 +46,8 @@ class BackendKeys(NamedTuple):
     channel: str
     # A hash, by game id, of how the notice of its expiry or deletion would open.
     prefixes: str
-    # The keys that listing.lua takes. One more is among them: a hash of each game's index entries.
-    for_listing: tuple[str, ...]
+    # The keys that index_update.lua takes, which include a hash of each game's index entries.
+    for_index_update: tuple[str, ...]
 
 
 class Keys:
@@ -71,9 +72,9 @@ class Keys:
             f"{shared.stem}backend:{name}:{kind}"
             for kind in ("live", "index", "notices", "prefixes", "entries")
         )
-        for_listing = (prefixes, shared.listed, index, entries, notices, shared.oldest_notices)
+        for_index_update = (prefixes, shared.listed, index, entries, notices, shared.oldest_notices)
         channel = shared.game(notice_topic(name, shard))
-        return BackendKeys(live, index, notices, channel, prefixes, for_listing)
+        return BackendKeys(live, index, notices, channel, prefixes, for_index_update)
 
 
 def game_id_in(game_key: bytes) -> str:

@@ -7,7 +7,8 @@ from functools import partial
 import structlog
 from redis.exceptions import RedisError
 
-from cardtable.store.base import MEMO_MS, StoreMisconfigured
+from cardtable.store.base import StoreMisconfigured
+from cardtable.store.games import IDEMPOTENCY_MS
 from cardtable.store.redis import scripts
 from cardtable.store.redis.diagnosis import detail, handshake_fault, is_denial
 from cardtable.store.redis.link import Link
@@ -67,7 +68,7 @@ class Primary:
 
     async def probe_replicas(self, key: str) -> None:
         """Raises `NotReplicated` if a commit would."""
-        await self._probe_link.send(("SET", key, "", "PX", MEMO_MS), durable=True)
+        await self._probe_link.send(("SET", key, "", "PX", IDEMPOTENCY_MS), durable=True)
 
     async def _info(self) -> dict[str, str]:
         try:

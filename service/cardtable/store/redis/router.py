@@ -230,7 +230,7 @@ class Router:
         return [shard for shard, address in enumerate(self.layout) if address == primary.address]
 
     def _spare_key(self, primary: Primary) -> str:
-        return self._keys.shards[min(self._shards_of(primary), default=0)].memo("fence")
+        return self._keys.shards[min(self._shards_of(primary), default=0)].idempotency("fence")
 
     async def _set_clock(self, link: Link) -> None:
         sent = time.monotonic_ns()

@@ -115,7 +115,7 @@ async def _ask_cluster(target: Target, keys: Keys, known: Layout) -> Layout:
             ranges, written = await _ask(
                 target.connection(node),
                 ("CLUSTER", "SLOTS"),
-                ("UNLINK", keys.shards[0].memo("absent")),
+                ("UNLINK", keys.shards[0].idempotency("absent")),
             )
             if isinstance(ranges, ResponseError):
                 raise ranges

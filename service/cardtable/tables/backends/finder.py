@@ -88,7 +88,7 @@ class GameFinder:
         try:
             if not tokens.is_game_id(game_id):
                 raise errors.game_unreadable()
-            page = await self._store.read_latest(game_id)
+            page = await self._store.games.read_latest(game_id)
             return page and self._summary(query, *page)
         except (Refusal, StoreDamaged) as error:
             if isinstance(error, Refusal) and error.reason != "GAME_UNREADABLE":

@@ -1,4 +1,4 @@
-"""News of backends' notices, shared by all of a process's long polls."""
+"""Announcements of backends' new notices, shared by all of a process's long polls."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,7 @@ class Poll:
         return {shard for shard, end in self._ends.items() if places[shard] == end}
 
     def note_ends(self, shards: set[int], positions: Sequence[Position]) -> None:
-        """For shards that were just read to their end. One that has had news since is left out."""
+        """For shards that were just read to their end. Any announced since are left out."""
         self._ends.update({shard: positions[shard] for shard in shards - self.shards})
 
     async def wait(self, seconds: float) -> set[int]:
@@ -45,7 +45,7 @@ class Poll:
 class _Feed:
     polls: set[Poll] = field(default_factory=set)
     left_at: float = 0
-    # Where a shard's notices ended when they were last read, if it has had no news since.
+    # Where a shard's notices ended when they were last read, if none has been announced since.
     ends: dict[int, Position] = field(default_factory=dict)
 
     def announce(self, shard: int) -> None:

@@ -23,7 +23,9 @@ class Admission:
         self._limits = limits
         self._key_hashes = [digest(key) for key in limits.api_keys]
         self._quotas = {
-            "": _Quota(limits.max_live_games, limits.max_new_games_per_second, store.count_live)
+            "": _Quota(
+                limits.max_live_games, limits.max_new_games_per_second, store.games.count_live
+            )
         }
 
     def checked_key(self, caller: Caller) -> str:

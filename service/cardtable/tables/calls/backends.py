@@ -78,7 +78,7 @@ class BackendCalls:
                 if self._keys.name_of(caller.api_key) != caller.backend:
                     raise errors.backend_only("This call")
                 if not shards or time_left <= 0:
-                    # News can be late, so only the store can say that there is nothing.
+                    # Announcements can be late, so only the store can say that there is nothing.
                     return await reader.read(quiet | shards, count)
 
 

@@ -5,7 +5,8 @@ from google.protobuf.message import DecodeError
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.workload import SLICE
 from cardtable.storage.v1.table_pb2 import Grant
-from cardtable.store.base import Memo, shard_of
+from cardtable.store.base import shard_of
+from cardtable.store.games import IdempotencyRecord
 from cardtable.tables.calls.admission import Admission
 from cardtable.tables.calls.changes import commit_change
 from cardtable.tables.calls.limits import Limits
@@ -16,7 +17,7 @@ from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.validation import check_request_id, is_understood
 from cardtable.tables.model.views import fill_view
-from cardtable.tables.persistence import listing
+from cardtable.tables.persistence import index_update
 from cardtable.tables.persistence.repository import Conflict, Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.v1 import game_service_pb2 as api
@@ -49,7 +50,7 @@ class GameCalls:
         api_key = self._admission.checked_key(caller)
         issuer = TokenIssuer(api_key, request, self._store.now(), caller.backend)
         grant = issuer.grant
-        # The shard follows from the request id, so that a game and its memo share a slot.
+        # The shard follows from the request id, so that a game and its record share a slot.
         grant.game_id = tokens.new_game_id(grant.key)
         try:
             self._check_bot_moves(request)
@@ -58,13 +59,13 @@ class GameCalls:
             table = await self._create(new_table, issuer, response)
         except (Conflict, Refusal) as failure:
             # A repeat is no new game, so no cap refuses it.
-            earlier = await self._recall(issuer)
+            earlier = await self._earlier_grant(issuer)
             if earlier is None:
                 if isinstance(failure, Refusal):
                     raise
                 raise errors.not_stored() from None
             _give_tokens(response, issuer, earlier, new_table)
-            await self._store.confirm(earlier.game_id)
+            await self._store.games.confirm(earlier.game_id)
             table = await self._repository.load(earlier.game_id)
         response.request_understood = is_understood(request)
         fill_view(response.view, table, None, self._store.now())
@@ -74,20 +75,22 @@ class GameCalls:
     ) -> None:
         check_request_id(request.request_id)
         game_id = request.game_id
-        memo_name = f"deleted:{game_id}"
+        idempotency_key = f"deleted:{game_id}"
         try:
             table = await self._repository.load(game_id)
         except Refusal as refusal:
             if refusal.reason == "GAME_NOT_FOUND" and tokens.is_game_id(game_id):
-                memo = await self._store.recall(shard_of(game_id), memo_name)
-                if memo and _was_host(caller, memo):
-                    return await self._store.confirm(game_id)
+                record = await self._store.games.idempotency_value(
+                    shard_of(game_id), idempotency_key
+                )
+                if record and _was_host(caller, record):
+                    return await self._store.games.confirm(game_id)
             raise
         config = table.config
         config.check_host(caller, "delete the game")
-        hosts = Memo(memo_name, config.read().host_hash + config.owner.encode())
-        unlisting = listing.deletion(config.owner, self._store.now()) if config.owner else None
-        return await self._store.delete(game_id, hosts, unlisting)
+        hosts = IdempotencyRecord(idempotency_key, config.read().host_hash + config.owner.encode())
+        removal = index_update.deletion(config.owner, self._store.now()) if config.owner else None
+        return await self._store.games.delete(game_id, hosts, removal)
 
     def _check_bot_moves(self, request: api.NewGameRequest) -> None:
         allowance = self._repository.workload.bot_moves
@@ -111,21 +114,27 @@ class GameCalls:
             token = issued.seats[seat].token
             players.seat_player(setup, seat, asked.name, asked.player_id, token, by_creator=True)
 
-        memo = Memo(_memo_name(grant), grant.SerializeToString()) if issuer.is_repeatable else None
+        record = (
+            IdempotencyRecord(_idempotency_key(grant), grant.SerializeToString())
+            if issuer.is_repeatable
+            else None
+        )
         transaction = await Transaction.create(
-            setup, self._store, CAUSE_HOST, new_table.decks, memo
+            setup, self._store, CAUSE_HOST, new_table.decks, record
         )
         return (await commit_change(self._repository, transaction))[-1].table
 
-    async def _recall(self, issuer: TokenIssuer) -> Grant | None:
+    async def _earlier_grant(self, issuer: TokenIssuer) -> Grant | None:
         grant = issuer.grant
         if not issuer.is_repeatable:
             return None
-        memo = await self._store.recall(shard_of(grant.game_id), _memo_name(grant))
-        if memo is None:
+        record = await self._store.games.idempotency_value(
+            shard_of(grant.game_id), _idempotency_key(grant)
+        )
+        if record is None:
             return None
         try:
-            earlier = Grant.FromString(memo)
+            earlier = Grant.FromString(record)
         except DecodeError:
             raise errors.game_unreadable() from None
         issuer.check_repeats(earlier)
@@ -136,15 +145,15 @@ def _has_only_bots(request: api.NewGameRequest) -> bool:
     return bool(request.seats) and all(seat.bot for seat in request.seats)
 
 
-def _was_host(caller: Caller, memo: bytes) -> bool:
-    """A deletion's memo is the hash of the host's token, and then the owner's name, if any."""
-    host_hash, owner = memo[: tokens.DIGEST_BYTES], memo[tokens.DIGEST_BYTES :]
+def _was_host(caller: Caller, record: bytes) -> bool:
+    """`record` is the hash of the deleted game's host token, then its owner's name, if any."""
+    host_hash, owner = record[: tokens.DIGEST_BYTES], record[tokens.DIGEST_BYTES :]
     if caller.token is None:
         return bool(owner) and owner == caller.backend.encode()
     return tokens.matches(caller.token, host_hash)
 
 
-def _memo_name(grant: Grant) -> str:
+def _idempotency_key(grant: Grant) -> str:
     return f"created:{grant.key.hex()}"
 
 

@@ -5,7 +5,8 @@ import os
 from cardtable.engine.errors import Refusal
 from cardtable.engine.shuffle import commitment
 from cardtable.storage.v1.table_pb2 import Setup
-from cardtable.store.base import MEMO_MS, Memo, shard_of
+from cardtable.store.base import shard_of
+from cardtable.store.games import IDEMPOTENCY_MS, IdempotencyRecord
 from cardtable.tables.calls.admission import Admission
 from cardtable.tables.calls.changes import commit_change
 from cardtable.tables.model import errors, tokens
@@ -21,7 +22,7 @@ from cardtable.v1.view_pb2 import PLAYER_KIND_PLAYER
 
 
 class RematchCalls:
-    """A finished game gets no more versions, so a memo in its shard names its one successor."""
+    """A finished game gets no more versions, so an idempotency record names its one successor."""
 
     def __init__(self, repository: Repository, admission: Admission) -> None:
         self._repository = repository
@@ -44,7 +45,9 @@ class RematchCalls:
         await self._repository.update(response.game_id, self._accept, caller.token or "", response)
 
     async def _successor(self, old: Table) -> str | None:
-        game_id = await self._store.recall(shard_of(old.config.game_id), _memo_name(old))
+        game_id = await self._store.games.idempotency_value(
+            shard_of(old.config.game_id), _idempotency_key(old)
+        )
         return None if game_id is None else game_id.decode(errors="replace")
 
     async def _create(self, old: Table, seat: int) -> str:
@@ -52,10 +55,14 @@ class RematchCalls:
         setup = _carried_over(old.config.read(), seat, now)
         game_id = setup.frame.game_id
         # It outlives the old game, so that deleting the rematch does not allow another.
-        memo = Memo(_memo_name(old), game_id.encode(), max(old.expire_at - now, 0) + MEMO_MS)
+        record = IdempotencyRecord(
+            _idempotency_key(old), game_id.encode(), max(old.expire_at - now, 0) + IDEMPOTENCY_MS
+        )
         try:
             await self._admission.admit(setup.owner)
-            transaction = await Transaction.create(setup, self._store, CAUSE_PLAYER, memo=memo)
+            transaction = await Transaction.create(
+                setup, self._store, CAUSE_PLAYER, idempotency=record
+            )
             await commit_change(self._repository, transaction)
         except (Conflict, Refusal) as failure:
             # Another seat was first, and no cap refuses a game that exists.
@@ -78,7 +85,7 @@ class RematchCalls:
         fill_view(response.view, table, table.config.seat_of(token), self._store.now())
 
 
-def _memo_name(old: Table) -> str:
+def _idempotency_key(old: Table) -> str:
     return f"rematch:{old.config.game_id}"
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from cardtable.engine.errors import Refusal
 from cardtable.storage.v1.table_pb2 import Grant, Setup
-from cardtable.store.base import MEMO_MS
+from cardtable.store.games import IDEMPOTENCY_MS
 from cardtable.tables.model import errors
 from cardtable.tables.model.tokens import digest
 from cardtable.v1.game_service_pb2 import JoinGameRequest, NewGameRequest, ReplaceSeatRequest
@@ -41,7 +41,7 @@ class TokenIssuer:
 
     def token(self, grant: Grant, kind: str, seat: int = 0) -> str:
         """A token that only this caller can work out again."""
-        if self._now - grant.made_at > MEMO_MS:
+        if self._now - grant.made_at > IDEMPOTENCY_MS:
             raise Refusal(
                 "REQUEST_ID_REUSED",
                 "This call was made over 10 minutes ago, and its token is no longer repeated. "

@@ -88,7 +88,7 @@ class WatchCalls:
         give_up_at = now + seconds
         while now < give_up_at:
             self._feeds.check_open()
-            if feed.news == follower.seen_news and not cursor.is_behind:
+            if feed.change_count == follower.seen_change_count and not cursor.is_behind:
                 # An alarm that is set already is early at worst, and cheaper than a new one.
                 if not follower.alarm:
                     life_left = self._seconds_left(cursor) + _EXPIRY_MARGIN_SECONDS
@@ -98,7 +98,9 @@ class WatchCalls:
                 self._feeds.check_open()
             # Nothing announces that a game has expired.
             has_expired = not self._seconds_left(cursor)
-            must_read = feed.news != follower.seen_news or cursor.is_behind or has_expired
+            must_read = (
+                feed.change_count != follower.seen_change_count or cursor.is_behind or has_expired
+            )
             if must_read and (updates := await self._catch_up(follower, min(count, SLICE))):
                 return updates
             now, give_up_at = time.monotonic(), max(give_up_at, follower.pushed_at + seconds)
@@ -108,13 +110,13 @@ class WatchCalls:
         cursor, feed = follower.cursor, follower.feed
         try:
             async with self._repository.workload.bulk_if(cursor.is_behind):
-                news = feed.news
+                change_count = feed.change_count
                 updates = cursor.advance(await feed.read(cursor.version, count))
         except (StoreUnavailable, Overloaded):
             # An open stream waits an outage out: a browser refused once stops for good.
             await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
             return []
-        follower.seen_news = news
+        follower.seen_change_count = change_count
         return updates
 
     def _seconds_left(self, cursor: Cursor) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardtable.engine.errors import Refusal
-from cardtable.store.base import NOT_DUE
+from cardtable.store.due import NOT_DUE
 from cardtable.tables.model.config import TableConfig
 
 # How long a cheap bot's turn is left to the call that is making its moves, in case that call dies.

@@ -57,7 +57,7 @@ class FinalSeating:
         """Reads the last entry again, and starts over if a failover has replaced it."""
         first = max(progress.version, 1)
         count = min(_LOG_PAGE, last_version - first + 1)
-        page = await self._store.read(game_id, first - 1, count)
+        page = await self._store.games.read(game_id, first - 1, count)
         if page is None:
             raise errors.game_not_found()
         if len(page.entries) < count:

@@ -17,10 +17,10 @@ def sheet_name(row: int) -> str:
 
 
 async def fetch(store: Store, game_id: str, names: list[str]) -> list[bytes]:
-    found = await store.parts(game_id, names) if names else []
+    found = await store.games.parts(game_id, names) if names else []
     parts = [part for part in found if part is not None]
     if len(parts) < len(names):
-        gone = await store.etag(game_id) is None
+        gone = await store.games.etag(game_id) is None
         raise errors.game_not_found() if gone else errors.game_unreadable()
     return parts
 

@@ -7,14 +7,15 @@ from typing import NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.workload import SLICE, Workload
 from cardtable.storage.v1.table_pb2 import LogEntry
-from cardtable.store.base import Outcome, Store
+from cardtable.store.base import Store
+from cardtable.store.games import Outcome
 from cardtable.tables.model import errors
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.tokens import is_game_id
 from cardtable.tables.model.views import read_entries
 from cardtable.tables.persistence import codec
 from cardtable.tables.persistence.final_seating import FinalSeating
-from cardtable.tables.persistence.listing import listing_for
+from cardtable.tables.persistence.index_update import index_update_for
 from cardtable.tables.persistence.transaction import Transaction
 
 T = TypeVar("T")
@@ -58,13 +59,13 @@ class Repository:
         return counts
 
     async def load(self, game_id: str) -> Table:
-        data = await self.store.load(game_id) if is_game_id(game_id) else None
+        data = await self.store.games.load(game_id) if is_game_id(game_id) else None
         return self._decode(game_id, data)
 
     async def read(self, game_id: str, first_version: int, count: int) -> History:
         page = None
         if is_game_id(game_id):
-            page = await self.store.read(game_id, first_version - 1, count)
+            page = await self.store.games.read(game_id, first_version - 1, count)
         table = self._decode(game_id, page.snapshot if page else None)
         entries = read_entries(page.entries if page else (), first_version)
         if len(entries) != max(0, min(count, table.version - first_version + 1)):
@@ -121,16 +122,16 @@ class Repository:
         current, entries = await self.read(game_id, table.version, 1)
         if not entries or entries[0].etag != table.etag:
             raise Conflict
-        await self.store.confirm(game_id)
+        await self.store.games.confirm(game_id)
         return current
 
     async def commit(self, transaction: Transaction) -> None:
         commit = transaction.to_commit()
         if transaction.table.config.owner:
-            commit.listing = await listing_for(transaction, self._final_seating)
+            commit.index_update = await index_update_for(transaction, self._final_seating)
         settle = self.before_commit(transaction)
         try:
-            outcome = await self.store.commit(commit)
+            outcome = await self.store.games.commit(commit)
         except BaseException:
             if settle:
                 settle(False)

@@ -10,7 +10,8 @@ from cardtable.engine.notation import CLOCK_MARK
 from cardtable.engine.shuffle import shuffled
 from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.storage.v1.table_pb2 import LogEntry
-from cardtable.store.base import Commit, Memo, Store
+from cardtable.store.base import Store
+from cardtable.store.games import Commit, IdempotencyRecord
 from cardtable.tables.model import errors
 from cardtable.tables.model.config import TableConfig, use_format
 from cardtable.tables.model.idempotency import PendingReceipt
@@ -30,7 +31,7 @@ _serials = itertools.count()
 class Transaction:
     """One or more new versions on top of `base`. They are committed together or not at all."""
 
-    __slots__ = ("_store", "base", "entries", "memo", "now", "parts", "receipt", "table")
+    __slots__ = ("_store", "base", "entries", "idempotency", "now", "parts", "receipt", "table")
 
     def __init__(self, base: Table, store: Store) -> None:
         self.base = base
@@ -38,7 +39,7 @@ class Transaction:
         self.now = store.now()
         self.entries: list[LogEntry] = []
         self.parts: dict[str, bytes] = {}
-        self.memo: Memo | None = None
+        self.idempotency: IdempotencyRecord | None = None
         self.receipt: PendingReceipt | None = None
         self._store = store
 
@@ -49,7 +50,7 @@ class Transaction:
         store: Store,
         cause: Cause.ValueType,
         decks: Sequence[Sequence[Card]] = (),
-        memo: Memo | None = None,
+        idempotency: IdempotencyRecord | None = None,
     ) -> "Transaction":
         """A new game's first version."""
         if setup.owner:
@@ -57,7 +58,7 @@ class Transaction:
         config = TableConfig(setup.SerializeToString())
         state = config.game.setup(config.rules, config.seats, setup.first_dealer)
         transaction = cls(Table(config, state, (b"",) * config.seats), store)
-        transaction.memo = memo
+        transaction.idempotency = idempotency
         for number, deck in enumerate(decks, 1):
             transaction.parts[parts.deck_name(number)] = bytes(deck)
         transaction.new_version(cause).events.add().game_created.players.extend(setup.frame.players)
@@ -148,7 +149,7 @@ class Transaction:
             None if live and table.expire_at == base.expire_at else table.expire_at,
             live,
             due_at if due_at or base.due_at else None,
-            self.memo,
+            self.idempotency,
         )
 
     def _end(self, step: Step[Any], cause: Cause.ValueType) -> None:

@@ -1,4 +1,4 @@
-"""News of one game, shared by all of a process's watchers."""
+"""Changes to one game, shared by all of a process's watchers."""
 
 import asyncio
 import math
@@ -12,7 +12,7 @@ from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.streams.cursor import Cursor, read_page
 from cardtable.tables.streams.updates import EncodedUpdate, Page
 
-# The store's word of an older commit than these costs only a needless read.
+# How many of our own etags to remember, so that we can ignore their pub/sub echoes.
 _OWN_ETAGS = 4
 _TIMER_STEP_SECONDS = 0.001
 
@@ -21,8 +21,8 @@ class Delivery(NamedTuple):
     """A page that spares a watcher its own read, if it begins at that watcher's cursor."""
 
     page: Page
-    # The feed's count of news that the page reflects.
-    news: int
+    # The feed's change count that the page reflects.
+    change_count: int
 
 
 class Outlet(NamedTuple):
@@ -41,15 +41,15 @@ class Feed:
         "_own_etags",
         "_reads",
         "_repository",
+        "change_count",
         "etag",
         "followers",
-        "news",
     )
 
     def __init__(self, game_id: str, repository: Repository) -> None:
         self.followers: set[Follower] = set()
         # Rises with each hint of a change.
-        self.news = 0
+        self.change_count = 0
         # The etag last heard of.
         self.etag: str | None = None
         self._game_id = game_id
@@ -60,15 +60,15 @@ class Feed:
 
     def announce(self, etag: str | None) -> None:
         """Has every watcher read the log."""
-        self.news += 1
+        self.change_count += 1
         self.etag = etag
         self._wake(None)
 
     def hear(self, etag: str | None) -> None:
-        """The store's word of a change, which may overtake its reply to this process's commit."""
+        """The store announced a change. For our own commit, that may come before its reply."""
         if etag in self._own_etags:
             return
-        self.news += 1
+        self.change_count += 1
         self.etag = etag
         waiting = next((each for each in self.followers if each.is_waiting), None)
         if waiting and not self._is_fetching:
@@ -76,7 +76,7 @@ class Feed:
 
     def expect(self, transaction: Transaction) -> Callable[[bool], None]:
         """Called before a commit. Once that is stored, its versions need not be read back."""
-        table, news = transaction.table, self.news
+        table, change_count = transaction.table, self.change_count
         self._own_etags = (*self._own_etags[1 - _OWN_ETAGS :], table.etag)
 
         def settle(is_committed: bool) -> None:
@@ -84,35 +84,35 @@ class Feed:
                 # It may have been stored, or may yet be.
                 self._own_etags = tuple(etag for etag in self._own_etags if etag != table.etag)
                 self.announce(None)
-            elif news != self.news:
+            elif change_count != self.change_count:
                 # Something else has happened meanwhile, so this may not be the newest version.
                 self.announce(None)
             else:
                 now = self._repository.store.now()
                 page = Page(transaction.base.etag, transaction.entries, table, now)
-                self.news, self.etag = news + 1, table.etag
+                self.change_count, self.etag = change_count + 1, table.etag
                 # The mover's answer goes first, however many are watching.
-                asyncio.get_running_loop().call_soon(self._wake, Delivery(page, self.news))
+                asyncio.get_running_loop().call_soon(self._wake, Delivery(page, self.change_count))
 
         return settle
 
     def read(self, version: int | None, count: int) -> Awaitable[Page]:
-        """Watchers at one place, who have had the same news, share one read."""
+        """Watchers at one place, with the same change count, share one read."""
         return asyncio.shield(self._reading(version, count))
 
     def _fetch_for_waiting(self, version: int | None) -> None:
         """They sleep on until the page is here, since waking costs as much as sending it."""
-        news, self._is_fetching = self.news, True
+        change_count, self._is_fetching = self.change_count, True
 
         def deliver(reading: asyncio.Task[Page]) -> None:
             self._is_fetching = False
             has_failed = reading.cancelled() or reading.exception()
-            self._wake(None if has_failed else Delivery(reading.result(), news))
+            self._wake(None if has_failed else Delivery(reading.result(), change_count))
 
         self._reading(version, SLICE).add_done_callback(deliver)
 
     def _reading(self, version: int | None, count: int) -> asyncio.Task[Page]:
-        key = (self.news, version, count)
+        key = (self.change_count, version, count)
         if key not in self._reads:
             task = asyncio.create_task(read_page(self._repository, self._game_id, version, count))
             task.add_done_callback(lambda _: self._forget(key))
@@ -131,15 +131,24 @@ class Feed:
 
 
 class Follower:
-    """One watcher's wait for a feed's news."""
+    """One watcher's wait for a change to a game."""
 
-    __slots__ = ("_loop", "_waiter", "alarm", "cursor", "feed", "outlet", "pushed_at", "seen_news")
+    __slots__ = (
+        "_loop",
+        "_waiter",
+        "alarm",
+        "cursor",
+        "feed",
+        "outlet",
+        "pushed_at",
+        "seen_change_count",
+    )
 
     def __init__(self, feed: Feed, cursor: Cursor) -> None:
         self.feed = feed
         self.cursor = cursor
-        # The feed's count of news that the cursor reflects.
-        self.seen_news = feed.news
+        # The feed's change count that the cursor reflects.
+        self.seen_change_count = feed.change_count
         self.outlet: Outlet | None = None
         # When updates last went through the outlet, by `time.monotonic()`.
         self.pushed_at = -math.inf
@@ -152,7 +161,7 @@ class Follower:
         return self._waiter is not None
 
     def wait(self) -> Awaitable[Delivery | None]:
-        """Ends at the next news, or when the alarm rings."""
+        """Ends at the next change, or when the alarm rings."""
         self._waiter = self._loop.create_future()
         return self._waiter
 
@@ -160,10 +169,14 @@ class Follower:
         """Advances the cursor, if the delivery has what a read of `count` versions would give."""
         if delivery is None:
             return []
-        page, news = delivery
-        if news <= self.seen_news or page.after != self.cursor.etag or page.size > count:
+        page, change_count = delivery
+        if (
+            change_count <= self.seen_change_count
+            or page.after != self.cursor.etag
+            or page.size > count
+        ):
             return []
-        self.seen_news = news
+        self.seen_change_count = change_count
         return self.cursor.advance(page)
 
     def wake(self, delivery: Delivery | None) -> None:
@@ -191,7 +204,7 @@ class Follower:
         if updates := self.take(delivery, SLICE):
             self.outlet.send(updates)
             self.pushed_at = time.monotonic()
-        return self.seen_news == self.feed.news and not self.cursor.is_behind
+        return self.seen_change_count == self.feed.change_count and not self.cursor.is_behind
 
     def _ring(self) -> None:
         self.alarm = None

@@ -90,7 +90,7 @@ class Feeds:
                 await self._recheck(game_ids[start : start + _RECHECK_BATCH])
 
     async def _recheck(self, game_ids: list[str]) -> None:
-        asked = map(self._repository.store.etag, game_ids)
+        asked = map(self._repository.store.games.etag, game_ids)
         answers = await asyncio.gather(*asked, return_exceptions=True)
         for game_id, answer in zip(game_ids, answers, strict=True):
             feed = self._feeds.get(game_id)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
-from cardtable.store.base import NOT_DUE, Claim
+from cardtable.store.due import NOT_DUE, Claim
 from cardtable.tables.model.config import STAND_IN
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.views import set_time
@@ -79,7 +79,7 @@ class DueTurns:
             return None
         if not bot:
             # The clock waits while the player's own move could not be acknowledged.
-            await self._store.confirm(table.config.game_id)
+            await self._store.games.confirm(table.config.game_id)
         transaction = Transaction(table, self._store)
         if bot:
             await bot_moves.move_as(transaction, bot, CAUSE_HOUSE_BOT)

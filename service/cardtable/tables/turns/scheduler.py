@@ -10,15 +10,8 @@ import structlog
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.supervisor import report_failure, supervise
 from cardtable.runtime.workload import SLICE, Workload
-from cardtable.store.base import (
-    NOT_DUE,
-    SHARDS,
-    Claim,
-    Store,
-    StoreDamaged,
-    StoreUnavailable,
-    shard_of,
-)
+from cardtable.store.base import SHARDS, Store, StoreDamaged, StoreUnavailable, shard_of
+from cardtable.store.due import NOT_DUE, Claim
 from cardtable.tables.turns.due import DueTurns
 
 _log = structlog.get_logger()
@@ -89,7 +82,7 @@ class Scheduler:
             # Even with no room the shard is polled, or the silence would count as an outage.
             room = max(0, min(_MAX_PER_CLAIM, _MAX_IN_FLIGHT - self._in_flight))
             with suppress(StoreUnavailable):
-                claim = await self._store.claim(shard, _LEASE_MS, room)
+                claim = await self._store.due.claim(shard, _LEASE_MS, room)
                 for game_id in claim.game_ids:
                     task = asyncio.create_task(self._serve(game_id, claim))
                     self._serving.add(task)
@@ -106,7 +99,7 @@ class Scheduler:
         try:
             due_at = await self._next_due(game_id, claim)
             if due_at is not None:
-                await self._store.release(game_id, claim.leased_until, due_at)
+                await self._store.due.release(game_id, claim.leased_until, due_at)
                 if due_at != NOT_DUE:
                     self.expect(game_id, due_at)
         except (StoreUnavailable, StoreDamaged):

@@ -1,6 +1,6 @@
 #!lua
 -- A commit to a backend's game, with its index entries and its notices.
-#include listing
+#include index_update
 local function commit(KEYS, ARGV)
 #include commit
 end

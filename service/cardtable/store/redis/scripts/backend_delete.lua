@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Deletes a backend's game, with its index entries, and adds a notice.
-#include listing
+#include index_update
 local function delete(KEYS, ARGV)
 #include delete
 end

@@ -2,12 +2,12 @@
 -- Compares and sets one game. Returns 1 if the commit is applied, 2 if it was already, 0 if it lost.
 -- Redis does not roll back, so every check comes before the first write. The line above makes a
 -- full Redis refuse the script whole.
-local game, log, live, due, clock, memo = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5], KEYS[6]
+local game, log, live, due, clock, record = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5], KEYS[6]
 local expected, etag, snapshot, log_length = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local expire_at, is_live, due_at = ARGV[5], ARGV[6], ARGV[7]
 -- Then come the number of log entries, the entries, each part's name and value, and, if there is
--- a memo, its value and lifetime.
-local last_entry, last_part = 8 + ARGV[8], memo and #ARGV - 2 or #ARGV
+-- an idempotency record, its value and lifetime.
+local last_entry, last_part = 8 + ARGV[8], record and #ARGV - 2 or #ARGV
 
 if (redis.call('HGET', game, 'etag') or '') ~= expected then
   if redis.call('LINDEX', log, log_length) ~= ARGV[9] then
@@ -21,7 +21,7 @@ end
 if redis.call('LLEN', log) ~= tonumber(log_length) then
   return redis.error_reply('DAMAGED the log does not match the snapshot')
 end
-if memo and not redis.call('SET', memo, ARGV[#ARGV - 1], 'NX', 'PX', ARGV[#ARGV]) then
+if record and not redis.call('SET', record, ARGV[#ARGV - 1], 'NX', 'PX', ARGV[#ARGV]) then
   return 0
 end
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from cardtable.storage.v1.table_pb2 import LogEntry
-from cardtable.store.backends import Listing, Unlisting
+from cardtable.store.backends import IndexRemoval, IndexUpdate
 from cardtable.tables.model import index
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.views import fill_view, set_time
@@ -23,12 +23,12 @@ from cardtable.v1.view_pb2 import (
 _MAX_TENURES = 1000
 
 
-async def listing_for(transaction: Transaction, seating: FinalSeating) -> Listing:
+async def index_update_for(transaction: Transaction, seating: FinalSeating) -> IndexUpdate:
     base, table = transaction.base, transaction.table
     config = table.config
     prefix = config.notice_frame + _version_field(table.version)
     if config is base.config and table.turn is not None and not config.notify_turns:
-        return Listing(config.owner, prefix)
+        return IndexUpdate(config.owner, prefix)
 
     notices = []
     if config.started and not base.config.started:
@@ -38,20 +38,20 @@ async def listing_for(transaction: Transaction, seating: FinalSeating) -> Listin
     if table.is_over:
         notices.append(_over(transaction, await seating.read(transaction)))
     stored = [config.notice_frame + notice.SerializeToString() for notice in notices]
-    return Listing(config.owner, prefix, _changed_entries(base, table), stored)
+    return IndexUpdate(config.owner, prefix, _changed_entries(base, table), stored)
 
 
-def deletion(backend: str, now: int) -> Unlisting:
-    return _unlisting(backend, Notice(deleted=DeletedNotice()), now)
+def deletion(backend: str, now: int) -> IndexRemoval:
+    return _removal(backend, Notice(deleted=DeletedNotice()), now)
 
 
-def expiry(backend: str, expired_at: int) -> Unlisting:
-    return _unlisting(backend, Notice(expired=ExpiredNotice()), expired_at)
+def expiry(backend: str, expired_at: int) -> IndexRemoval:
+    return _removal(backend, Notice(expired=ExpiredNotice()), expired_at)
 
 
-def _unlisting(backend: str, notice: Notice, time: int) -> Unlisting:
+def _removal(backend: str, notice: Notice, time: int) -> IndexRemoval:
     set_time(notice.time, time)
-    return Unlisting(backend, notice.SerializeToString())
+    return IndexRemoval(backend, notice.SerializeToString())
 
 
 @lru_cache(maxsize=4096)
