@@ -8,12 +8,16 @@ class Relay:
 
     def __init__(self, address):
         self.connections = 0
-        host, _, port = address.rpartition(":")
-        self._target = host, int(port)
+        self.send_to(address)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self._sockets, self._muted = [], []
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def send_to(self, address):
+        """For new connections, as a load balancer does."""
+        host, _, port = address.rpartition(":")
+        self._target = host, int(port)
 
     def lose_replies(self):
         """On the connections that are open now."""

@@ -1,10 +1,9 @@
-"""The calls that run a table, and options that an older replica would drop."""
+"""The calls that run a table."""
 
 import pytest
 
-from cardtable.client import CardtableError, Client, FailedPrecondition, InvalidArgument
+from cardtable.client import Client, InvalidArgument
 from cardtable.v1.view_pb2 import END_REASON_ABORTED
-from tests.support.release import released_server
 
 
 def test_a_table_is_run_from_its_invite_to_its_rematch(server):
@@ -31,18 +30,3 @@ def test_a_table_is_run_from_its_invite_to_its_rematch(server):
         with pytest.raises(InvalidArgument) as raised:
             client.new_game("spades", turn_seconds=5, away_after=101)
         assert raised.value.metadata == {"field": "clock.awayAfter", "min": "1", "max": "100"}
-
-
-def test_an_option_or_call_that_the_released_server_lacks_is_an_error():
-    with released_server() as old, Client(old.grpc_address) as client:
-        game = client.new_game("spades", {"max_hands": 1}, turn_seconds=600, lock_seats=False)
-        game_id, host = game.game_id, game.host_token
-        with pytest.raises(FailedPrecondition, match="without paused, lock_seats, away_after"):
-            client.new_game("spades", paused=True, lock_seats=True, turn_seconds=9, away_after=2)
-        with pytest.raises(FailedPrecondition, match="without etag"):
-            client.replace_seat(game_id, host, 1, bot="random", etag=game.view.etag)
-        with pytest.raises(CardtableError, match="lacks this call; it may be an older release"):
-            client.end_game(game_id, host)
-        client.resign(game_id, game.tokens[0])
-        with pytest.raises(FailedPrecondition, match="without seating"):
-            client.get_seating(game_id, host)

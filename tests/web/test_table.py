@@ -7,7 +7,6 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.release import released_server
 from tests.support.server_process import ServerProcess
 from tests.web.games import JOKERS_SEED, Game, against_bots, in_mid_trick
 
@@ -206,20 +205,3 @@ def test_what_format_1_stored_still_opens(visit, server, expect):
     expect(me.page.get_by_role("combobox", name="Seat 3")).to_have_value("heuristic")
     me.follow("Spades: You, Fox, Heron and Lynx")
     assert sorted(me.catch_up(game).cards()) == sorted(game.view(0)["hand"])
-
-
-def test_a_table_made_in_the_released_page_is_played_on_after_an_upgrade(visit, shared_redis):
-    with released_server(redis_url=shared_redis.url) as old:
-        me = visit(old).open()
-        me.press("Deal")
-        me.page.locator(".bidding").wait_for()
-        hand = me.cards()
-        me.page.goto("about:blank")
-    with ServerProcess(**old.settings) as new:
-        me.open().page.get_by_role("region", name="Your tables").get_by_role("link").click()
-        game = Game.shown_to(me, new)
-        assert me.catch_up(game).cards() == hand
-        me.move_by_keyboard()
-        me.use_menu("Pause")
-        me.button("Resume").wait_for()
-        assert game.view()["spades"]["bids"][0]["tricks"] == 1

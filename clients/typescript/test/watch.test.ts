@@ -119,3 +119,20 @@ test("a watch gives up on a server that it never reached", async () => {
   const down = client({ retryForMs: 200, fetch: () => Promise.reject(new TypeError("failed")) });
   await assert.rejects(collect(down.game("id").watch()), { reason: "UNREACHABLE" });
 });
+
+test("calls and watches wait out a replica that is too old for their game", async () => {
+  const details = [{ reason: "GAME_TOO_NEW" }, { retryDelay: "0.001s" }];
+  const refusal = JSON.stringify({ error: { status: "UNAVAILABLE", message: "", details } });
+  const answers = [
+    new Response(refusal, { status: 503 }),
+    undefined,
+    new Response(refusal, { status: 503 }),
+    eventStream(`event: error\ndata: ${refusal}\n\n`),
+  ];
+  const { tested } = await seated({
+    fetch: async (url, init) => answers.shift() ?? fetch(url, init),
+  });
+  const { view } = await tested.resign();
+  assert.equal((await collect(tested.watch())).at(-1)?.version, view.version);
+  assert.deepEqual(answers, []);
+});

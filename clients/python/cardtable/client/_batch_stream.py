@@ -105,7 +105,7 @@ class BatchStream:
         call.answer.set_exception(error)
         # Another replica may do better; but overload would only follow the calls there.
         if isinstance(error, Unavailable) and error.reason != "OVERLOADED":
-            self._replica.rest()
+            self._replica.rest(error)
             self.takes_calls = False
             self._has_work.set()
 
@@ -117,7 +117,7 @@ class BatchStream:
             now = time.monotonic()
             late = [key for key, call in self._unanswered.items() if call.deadline < now]
             if late and now - self._heard_at > self._attempt_seconds:
-                self._replica.rest()
+                self._replica.rest(error)
                 self._end(error)
             else:
                 self._fail(late, error)

@@ -4,16 +4,14 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 
-from cardtable.client._errors import InvalidArgument
+from cardtable.client._errors import FailedPrecondition, InvalidArgument
 from cardtable.client._grants import CreatedGame, SeatGrant
-from cardtable.client._older_servers import missing_from, refuse_ignored
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.record_pb2 import Deck, Record
 from cardtable.v1.view_pb2 import Clock, Move, View
@@ -89,7 +87,7 @@ def new_game(
         )
     except (TypeError, ValueError) as error:
         raise invalid(f"The NewGame request cannot be built: {error}") from None
-    return Call("new_game", request, unwrap=partial(_created_game, request))
+    return Call("new_game", request, unwrap=_created_game)
 
 
 def bid(
@@ -169,7 +167,7 @@ def get_view(
 ) -> Call[View]:
     """The game as the token's seat sees it; without a token, as the public does."""
     request = api.GetViewRequest(game_id=game_id, score_sheet=score_sheet, rules_text=rules_text)
-    return Call("get_view", request, token, _explained_view if rules_text else attrgetter("view"))
+    return Call("get_view", request, token, attrgetter("view"))
 
 
 def join_game(
@@ -218,7 +216,12 @@ def replace_seat(
         new_invite=new_invite,
         request_id=or_random(request_id),
     )
-    return Call("replace_seat", request, token, partial(_replaced_seat, request))
+    return Call(
+        "replace_seat",
+        request,
+        token,
+        lambda got: SeatGrant(seat, got.token, got.view, got.invite_code),
+    )
 
 
 def resign(game_id: str, token: str, *, request_id: str = "") -> Call[api.ResignResponse]:
@@ -266,23 +269,16 @@ def cursor_fields(after: str, from_start: bool) -> dict[str, Any]:
     return one_of(after=after or None, from_start=from_start or None)
 
 
-def _created_game(request: api.NewGameRequest, got: api.NewGameResponse) -> CreatedGame:
+def _created_game(got: api.NewGameResponse) -> CreatedGame:
+    # gRPC drops unknown fields in silence, and the one dropped could be what keeps a game private.
     if not got.request_understood:
-        refuse_ignored(missing_from(got.view, request))
+        raise FailedPrecondition(
+            "The server is older than this SDK, and does not know one of the game's options. "
+            "Upgrade the server, or leave the option out.",
+            "OPTION_IGNORED",
+        )
     tokens = tuple(seat.token for seat in got.seats)
     return CreatedGame(got.game_id, tokens, got.host_token, got.invite_code, got.view)
-
-
-def _explained_view(got: api.GetViewResponse) -> View:
-    if not got.view.HasField("rules_text"):
-        refuse_ignored(["rules_text"])
-    return got.view
-
-
-def _replaced_seat(request: api.ReplaceSeatRequest, got: api.ReplaceSeatResponse) -> SeatGrant:
-    if not got.request_understood:
-        refuse_ignored([name for name in ("etag", "new_invite") if getattr(request, name)])
-    return SeatGrant(request.seat, got.token, got.view, got.invite_code)
 
 
 def or_random(request_id: str) -> str:

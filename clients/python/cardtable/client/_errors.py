@@ -121,10 +121,7 @@ def from_rpc_error(error: Any, address: str) -> CardtableError:
                 return from_status(status_pb2.Status.FromString(value))
     if error.code().name in _TRANSPORT_FAILURES:
         return no_answer(address, error.details())
-    message = error.details()
-    if error.code() is grpc.StatusCode.UNIMPLEMENTED:
-        message = f"The server at {address} lacks this call; it may be an older release: {message}"
-    return from_status(status_pb2.Status(code=error.code().value[0], message=message))
+    return from_status(status_pb2.Status(code=error.code().value[0], message=error.details()))
 
 
 def no_answer(address: str, cause: str) -> Unavailable:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import grpc
 
@@ -66,6 +67,8 @@ class Replica(Generic[ChannelT]):
     address: str
     channel: ChannelT
     rest_until: float = 0
+    is_outdated: bool = False
+    """Whether the connection leads to a replica that a rolling upgrade has yet to replace."""
 
     def __post_init__(self) -> None:
         self.stub: Any = GameServiceStub(self.channel)
@@ -74,10 +77,11 @@ class Replica(Generic[ChannelT]):
     def failed(self, rpc_error: grpc.RpcError) -> CardtableError:
         error = from_rpc_error(rpc_error, self.address)
         if isinstance(error, Unavailable):
-            self.rest()
+            self.rest(error)
         return error
 
-    def rest(self) -> None:
+    def rest(self, error: Unavailable) -> None:
+        self.is_outdated |= error.reason == "GAME_TOO_NEW"
         self.rest_until = time.monotonic() + REST_SECONDS
 
 
@@ -91,6 +95,8 @@ class Replicas(Generic[ChannelT]):
         self.is_closed = False
         self._connect: Callable[[str, ChannelOptions], ChannelT] = connect
         self._replicas: list[Replica[ChannelT]] = []
+        # Outdated channels stay open for as long as a call is using them.
+        self._channels: WeakSet[ChannelT] = WeakSet()
         self._lock = threading.Lock()
 
     def next(self) -> Replica[ChannelT]:
@@ -102,6 +108,9 @@ class Replicas(Generic[ChannelT]):
             now = time.monotonic()
             replica = min(self._replicas, key=lambda each: max(each.rest_until, now))
             self._replicas.remove(replica)
+            if replica.is_outdated:
+                # Behind a load balancer, only a new connection can reach another replica.
+                replica = self._open(replica.address)
             self._replicas.append(replica)
             return replica
 
@@ -109,9 +118,11 @@ class Replicas(Generic[ChannelT]):
         """Refuses further calls, and returns the channels for the caller to close."""
         with self._lock:
             self.is_closed = True
-            return [replica.channel for replica in self._replicas]
+            return list(self._channels)
 
     def _open(self, address: str) -> Replica[ChannelT]:
         # An HTTP proxy named in the environment cannot reach this machine's loopback.
         proxy = ("grpc.enable_http_proxy", int(not _LOOPBACK.fullmatch(address)))
-        return Replica(address, self._connect(f"dns:///{address}", [*_OPTIONS, proxy]))
+        channel = self._connect(f"dns:///{address}", [*_OPTIONS, proxy])
+        self._channels.add(channel)
+        return Replica(address, channel)

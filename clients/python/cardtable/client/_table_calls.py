@@ -3,9 +3,8 @@
 from operator import attrgetter
 
 from cardtable.client._calls import Call, or_random
-from cardtable.client._older_servers import refuse_ignored
 from cardtable.v1 import table_calls_pb2 as api
-from cardtable.v1.game_service_pb2 import GetRecordRequest, GetRecordResponse, ReplaceSeatRequest
+from cardtable.v1.game_service_pb2 import GetRecordRequest, ReplaceSeatRequest
 from cardtable.v1.record_pb2 import Tenure
 from cardtable.v1.view_pb2 import Move
 
@@ -60,11 +59,5 @@ def get_hint(game_id: str, token: str) -> Call[Move]:
 
 def get_seating(game_id: str, token: str = "") -> Call[list[Tenure]]:
     """Who had each seat of a finished game from which move, and what was played for them."""
-    return Call("get_record", GetRecordRequest(game_id=game_id, seating=True), token, _seating)
-
-
-def _seating(got: GetRecordResponse) -> list[Tenure]:
-    # Only a table of open seats has no tenure, and an older release cannot have ended that.
-    if not got.seating and got.record.format == 1:
-        refuse_ignored(["seating"])
-    return list(got.seating)
+    request = GetRecordRequest(game_id=game_id, seating=True)
+    return Call("get_record", request, token, lambda got: list(got.seating))
