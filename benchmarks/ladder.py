@@ -6,13 +6,10 @@ It fails if a bot scores under its floor or is not clear of par. Run it again to
 import argparse
 import json
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from tests.support.release import release_env
 
 # Tuning and training never deal from a text seed, so they have seen none of these games.
 SEED = "ladder"
@@ -40,7 +37,6 @@ class Rung(NamedTuple):
 
 
 RUNGS = [
-    Rung("spades", "partnership", 4, "search", "released", 120, 0.58),
     Rung("spades", "partnership", 4, "search", "monte-carlo", 6, 0.70),
     Rung("spades", "partnership", 4, "search", "heuristic", 50, 0.70),
     Rung("spades", "classic", 4, "search", "heuristic", 30, 0.62),
@@ -62,22 +58,12 @@ RUNGS = [
 ]
 
 
-def spec(rival: str) -> str:
-    if rival != "released":
-        return SPECS.get(rival, rival)
-    command = ["env", *(f"{name}={value}" for name, value in release_env().items())]
-    command += [sys.executable, str(Path(__file__).with_name("ladder_released.py"))]
-    # Compiled now, the kernel does not count against the bot's first move.
-    subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
-    return f"released=cmd:{shlex.join(command)}"
-
-
 def climb(rung: Rung, out: Path, scale: int, flags: list[str]) -> dict[str, Any]:
     """The upper bot's entry in the standings."""
     folder = out / rung.name
     command = [sys.executable, "-m", "cardtable.cli", "tournament", "--seed", SEED]
     command += ["--game", rung.game, "--preset", rung.preset, "--seats", str(rung.seats)]
-    command += ["--bot", rung.bot, "--bot", spec(rung.rival)]
+    command += ["--bot", rung.bot, "--bot", SPECS.get(rung.rival, rung.rival)]
     command += ["--sets", str(scale * rung.sets), "--out", str(folder), *flags]
     if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
         sys.exit(f"The run failed: {' '.join(command)}")

@@ -19,8 +19,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # The compatibility tests take the released code from git's history.
-          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:

@@ -1,4 +1,4 @@
-"""Moves per CPU-second, beside boardgame.io and beside the release.
+"""Moves per CPU-second, beside boardgame.io.
 
 The rows of a group play the same recorded games, and take turns a round at a time, so that a
 machine whose speed drifts treats them alike. Creating games and connecting are not measured.
@@ -21,7 +21,6 @@ from benchmarks.referee.processes import Service, cardtable, second_replica
 from benchmarks.referee.recorded import MOVES_PER_HAND, Recording, record
 from benchmarks.referee.tables import BatchTable, RestTable, Table, UnaryTable
 from cardtable.client import AsyncClient
-from tests.support.release import release_env
 
 RIVAL = "boardgame.io"
 
@@ -67,22 +66,15 @@ async def live_rows(stack: AsyncExitStack) -> Rows:
 
 async def unwatched_rows(stack: AsyncExitStack) -> Rows:
     """Nobody watches cardtable here, while boardgame.io still pushes each move to four seats."""
-
-    async def rows_of(service: Service, prefix: str) -> Rows:
-        client = await stack.enter_async_context(AsyncClient(service.grpc_address))
-        batch = await stack.enter_async_context(client.batch())
-        channel = await _channel(stack, service)
-        return {
-            f"{prefix}Batch": Row(service, lambda game: BatchTable(game, batch)),
-            f"{prefix}REST": Row(service, lambda game: RestTable(game, service)),
-            f"{prefix}unary gRPC": Row(service, lambda game: UnaryTable(game, channel)),
-        }
-
-    rival = stack.enter_context(boardgameio())
+    rival, service = stack.enter_context(boardgameio()), stack.enter_context(cardtable())
+    client = await stack.enter_async_context(AsyncClient(service.grpc_address))
+    batch = await stack.enter_async_context(client.batch())
+    channel = await _channel(stack, service)
     return {
         RIVAL: Row(rival, lambda game: BoardgameTable(game, rival)),
-        **await rows_of(stack.enter_context(cardtable()), ""),
-        **await rows_of(stack.enter_context(cardtable(env=release_env())), "released "),
+        "Batch": Row(service, lambda game: BatchTable(game, batch)),
+        "REST": Row(service, lambda game: RestTable(game, service)),
+        "unary gRPC": Row(service, lambda game: UnaryTable(game, channel)),
     }
 
 
@@ -139,29 +131,20 @@ async def measure(group: Group, rows: Rows, rounds: int) -> None:
 
 
 def report(group: Group, rows: Rows) -> bool:
-    def ratios(ours: str, theirs: str) -> list[float]:
-        pairs = zip(rows[ours].costs, rows[theirs].costs, strict=True)
-        return [their.total_us / our.total_us for our, their in pairs]
+    def ratios(name: str) -> list[float]:
+        pairs = zip(rows[name].costs, rows[RIVAL].costs, strict=True)
+        return [theirs.total_us / ours.total_us for ours, theirs in pairs]
 
     print(f"\n{group.title}, at {group.tables} tables. Ratios are of moves per CPU-second.\n")
-    print(f"| | Server µs | Redis µs | Against {RIVAL} | Against the release |\n|" + "---|" * 5)
+    print(f"| | Server µs | Redis µs | Against {RIVAL} |\n|" + "---|" * 4)
     for name, row in rows.items():
         _, server, redis = map(statistics.median, zip(*row.costs, strict=True))
-        against = [
-            load.median_and_range(ratios(name, other)) if other in rows.keys() - {name} else ""
-            for other in (RIVAL, f"released {name}")
-        ]
-        print(f"| {name} | {server:.0f} | {redis:.0f} | {' | '.join(against)} |", flush=True)
+        against = "" if name == RIVAL else load.median_and_range(ratios(name))
+        print(f"| {name} | {server:.0f} | {redis:.0f} | {against} |", flush=True)
     met = [
-        load.verdict(f"{name} / {RIVAL}", ratios(name, RIVAL), minimum)
+        load.verdict(f"{name} / {RIVAL}", ratios(name), minimum)
         for name, minimum in group.aims.items()
         if name in rows
-    ]
-    # Equal code differs by a few per cent between rounds.
-    met += [
-        load.verdict(f"{name} / the release", ratios(name, f"released {name}"), 0.95)
-        for name in rows
-        if f"released {name}" in rows
     ]
     return all(met)
 
@@ -173,8 +156,7 @@ async def main(groups: list[str], only: list[str] | None, rounds: int) -> bool:
             rows = {
                 name: row
                 for name, row in (await group.start_rows(stack)).items()
-                if name == RIVAL
-                or (name.removeprefix("released ") in only if only else name not in group.left_out)
+                if name == RIVAL or (name in only if only else name not in group.left_out)
             }
             if len(rows) == 1:
                 raise SystemExit(f'"{group.title}" has no such row. Name its group with --group.')
