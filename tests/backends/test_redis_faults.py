@@ -96,7 +96,7 @@ async def test_only_replicated_notices_are_served():
         wait_until(lambda: replicas_online(primary) == 1, "the replica")
         async with opened(primary, "p") as hasty, opened(primary, "p", 1) as careful:
             copy.freeze()
-            await hasty.commit(listed(hasty, b"n1"))
+            await hasty.games.commit(listed(hasty, b"n1"))
             assert (await notices_in(hasty), await index_of(careful)) == ([b"n1"], ["x"])
             with pytest.raises(StoreUnavailable):
                 await notices_in(careful)
