@@ -20,17 +20,22 @@ from tests.support.wire import Rest, refusal
         "a=one,b=dHdv==,a=three",
         " a=one, b=dHdv== ,a=three,\n",
         '"a=one,b=dHdv==,a=three"',
-        "a=\"one\"\r\nb='dHdv=='\r\na = three\r\n",
+        "a=one\r\nb=dHdv==\r\n\r\na=three\r\n",
         '["a=one", "b=dHdv==", "a=three"]',
-        "# Clubs\n- a=one  # old\n#a=withdrawn\n- b=dHdv==\n\n- a=three\n",
     ],
 )
 def test_keys_are_read_as_people_write_them(text, tmp_path):
     (tmp_path / "keys").write_bytes(text.encode("utf-8-sig"))
     for flags in ({"backend_keys": text}, {"backend_keys_file": str(tmp_path / "keys")}):
         keys = read_keys(read_settings(flags))
-        named = [keys.name_of(key) for key in ("one", "dHdv==", "three", "withdrawn", "a", "")]
-        assert named == ["a", "b", "a", "", "", ""]
+        named = [keys.name_of(key) for key in ("one", "dHdv==", "three", "a", "")]
+        assert named == ["a", "b", "a", "", ""]
+
+
+def test_a_file_of_keys_may_have_comment_lines(tmp_path):
+    (tmp_path / "keys").write_text("# Clubs\na=one\n #a=withdrawn\n")
+    keys = read_keys(read_settings({"backend_keys_file": str(tmp_path / "keys")}))
+    assert [keys.name_of(key) for key in ("one", "withdrawn")] == ["a", ""]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +45,9 @@ def test_keys_are_read_as_people_write_them(text, tmp_path):
         ({"backend_keys": "SECRET"}, "NAME=KEY"),
         ({"backend_keys": "SECRET=="}, "NAME=KEY"),
         ({"backend_keys": "a=b,c="}, "entry 2"),
-        ({"backend_keys": "a: SECRET"}, "NAME=KEY"),
+        ({"backend_keys": "a: SECRET"}, "space"),
+        ({"backend_keys": "- a=SECRET"}, "YAML"),
+        ({"backend_keys": "a=SECRET # old"}, "comment"),
         ({"backend_keys": "=SECRET"}, "name 1"),
         ({"backend_keys": "a:{b}=SECRET"}, "name 1"),
         ({"backend_keys": "a=SECRET;b=other"}, "several"),

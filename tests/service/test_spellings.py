@@ -1,5 +1,6 @@
 """Settings as operators type or paste them."""
 
+import json
 import random
 import string
 
@@ -14,12 +15,12 @@ from tests.service.test_lifecycle import failed_start
 from tests.support.games import ONE_HAND
 from tests.support.redis_process import RedisProcess
 
-WRAPPINGS = ["{}\n", "{}\r\n", "  {} ", '"{}"', "'{}'", '"{}"\n', "\"'{}'\""]
+WRAPPINGS = ["{}\n", "{}\r\n", "  {} ", '"{}"', "'{}'", '"{}"\n']
 REDIS = {"redis_url": "redis://127.0.0.1"}
 
 
 def keys_in(text):
-    return set(flags.keys(read_settings({"api_keys": text}), "api_keys"))
+    return flags.api_keys(read_settings({"api_keys": text}))
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
@@ -58,32 +59,45 @@ def test_every_address_can_be_asked_for_on_any_system(monkeypatch, has_ipv6, mea
         "one,two\n",
         "one\r\ntwo\r\n",
         '"one,two"',
-        "'one', 'two'",
-        '"one","two"',
+        " one , two,",
         '["one","two"]',
         '[\n  "one",\n  "two"\n]\n',
-        "[ 'one', 'two' ]",
-        "[one two]",
         """'["one", "two"]'""",
-        r'"[\"one\",\"two\"]"',
-        "- one\n- two\n",
-        "# the old key\none # for staging\ntwo",
+        '"["one", "two"]"\n',
     ],
 )
-def test_a_list_gives_its_keys_and_nothing_easier_to_guess(text):
-    found = keys_in(text)
-    assert {"one", "two"} <= found
-    assert all("one" in key or "two" in key for key in found)
+def test_a_list_gives_its_keys_and_no_others(text):
+    assert keys_in(text) == ("one", "two")
 
 
-def test_any_key_works_as_it_was_written():
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("'one', 'hunter2'", "item 1 has a quote"),
+        ('one,"hunter2"', "item 2 has a quote"),
+        ("\"'hunter2'\"", "item 1 has a quote"),
+        ("[ 'one', 'hunter2' ]", "JSON list of strings"),
+        ("[one, hunter2]", "JSON list of strings"),
+        ("[1, 2]", "JSON list of strings"),
+        (r'"[\"one\",\"hunter2\"]"', "JSON list of strings"),
+        ("- one\n- hunter2\n", "YAML"),
+        ("#old\nhunter2", "item 1 looks like a comment"),
+        ("one\nhunter2 # for staging", "item 2 looks like a comment"),
+        ("one hunter2", "item 1 holds a space"),
+    ],
+)
+def test_an_ambiguous_list_is_refused_with_its_cause(text, cause):
+    with pytest.raises(WrongSetting, match=f"--api-keys .*{cause}") as caught:
+        keys_in(text)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_json_can_give_any_key():
     chance = random.Random(1)
-    alphabet = string.ascii_letters + string.punctuation.replace(",", "") + "\"'[]" * 10
-    for _ in range(300):
-        ends = [chance.choices(alphabet, k=4) for _ in range(chance.randint(1, 3))]
-        written = [f"{a}{b}key{c}{d}" for a, b, c, d in ends]
-        assert set(written) <= keys_in(chance.choice([",", ", ", " ", "\n"]).join(written))
-    assert "two words" in keys_in("two words, other")
+    for _ in range(50):
+        ends = [chance.choices(string.punctuation, k=4) for _ in range(chance.randint(1, 3))]
+        written = tuple(f"{a}{b}a key{c}{d}" for a, b, c, d in ends)
+        assert keys_in(json.dumps(written)) == written
 
 
 @pytest.mark.parametrize(
@@ -91,7 +105,7 @@ def test_any_key_works_as_it_was_written():
     [
         ("HTTPS://Cards.Example.com:443/", ["https://cards.example.com"]),
         ('["http://a.test:80", "http://a.test:443"]', ["http://a.test", "http://a.test:443"]),
-        ("'https://a.test';'https://b.test';", ["https://a.test", "https://b.test"]),
+        ("https://a.test; https://b.test", ["https://a.test", "https://b.test"]),
         ("https://bücher.test", ["https://xn--bcher-kva.test"]),
         ("http://[0:0:0:0:0:0:0:1]:3000", ["http://[::1]:3000"]),
         ("capacitor://localhost, app://.", ["capacitor://localhost", "app://."]),
@@ -138,16 +152,16 @@ def test_a_path_is_tidied_only_if_no_file_has_that_very_name(tmp_path, monkeypat
 
 
 def test_only_doubtful_secrets_get_a_warning():
-    for text in ("one;two", r"one\ntwo", '"one', "${KEYS}", "two words"):
-        assert flags.doubts(read_settings({"api_keys": text}))
-    for text in ("one, two\n", '["one", "two"]', "a+b/c==", "one # the old key"):
-        assert not flags.doubts(read_settings({"api_keys": text}))
+    for text in ("one;two", r"one\ntwo", "${KEYS}"):
+        assert flags.warnings(read_settings({"api_keys": text}))
+    for text in ("one, two\n", '["one", "two"]', "a+b/c=="):
+        assert not flags.warnings(read_settings({"api_keys": text}))
 
 
 def test_a_collector_that_may_never_answer_gets_a_warning():
     for text in ("collector:4317", "grpc://collector:4317", "http://collector:4318/v1/traces"):
-        assert flags.doubts(read_settings({"otlp_endpoint": text}))
-    assert not flags.doubts(read_settings({"otlp_endpoint": "HTTP://collector:4317/"}))
+        assert flags.warnings(read_settings({"otlp_endpoint": text}))
+    assert not flags.warnings(read_settings({"otlp_endpoint": "HTTP://collector:4317/"}))
 
 
 def test_a_password_is_used_as_given_and_named_if_redis_refuses_it(start_server, cleanup):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import structlog
 
-from cardtable.server import flags, spellings
+from cardtable.server import flags
 from cardtable.server.flags import WrongSetting
 from cardtable.server.settings import Settings
 from cardtable.tables.model.backend_keys import BackendKeys
@@ -16,8 +16,9 @@ _log = structlog.get_logger()
 _FILE = "backend_keys_file"
 # A name is part of Redis keys, log lines and metrics.
 _NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
-# Anyone could guess such a key, or nobody would send it.
-_UNREAD_BY_A_SHELL = re.compile(r"""^\$([({]|[A-Z_]+$)|^["']|["']$""")
+# A $VARIABLE that no shell expanded, which anyone could guess as a key.
+_UNEXPANDED = re.compile(r"\$([({]|[A-Z_]+$)")
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _MAX_FILE_BYTES = 1 << 20
 _REREAD_SECONDS = 0.5
 
@@ -68,13 +69,13 @@ def _read_file(path: Path) -> str:
         raise WrongSetting(_FILE, "it must be saved as UTF-8 text") from None
     if len(text) > _MAX_FILE_BYTES:
         raise WrongSetting(_FILE, "it is over the limit of 1 MiB")
-    return text
+    return _COMMENT_LINE.sub("", text)
 
 
 def _name_by_key(settings: Settings, file_text: str | None) -> dict[str, str]:
     secret = settings.backend_keys
     texts = {"backend_keys": secret.get_secret_value() if secret is not None else None}
-    api_keys, name_by_key = flags.keys(settings, "api_keys"), dict[str, str]()
+    api_keys, name_by_key = flags.api_keys(settings), dict[str, str]()
     for setting, text in (texts | {_FILE: file_text}).items():
         if text is None:
             continue
@@ -86,10 +87,10 @@ def _name_by_key(settings: Settings, file_text: str | None) -> dict[str, str]:
                 raise WrongSetting(
                     setting, f"key {number} must be printable ASCII, to fit a header"
                 )
-            if _UNREAD_BY_A_SHELL.search(key):
-                raise WrongSetting(
-                    setting, f"key {number} has a stray quote, or is an unset $VARIABLE"
-                )
+            if _UNEXPANDED.match(key):
+                raise WrongSetting(setting, f"key {number} is an unset $VARIABLE")
+            if key != key.strip("\"' "):
+                raise WrongSetting(setting, f"key {number} has a stray quote or space")
             if key in api_keys:
                 raise WrongSetting(setting, f"key {number} is also in --api-keys; give it its own")
             if name_by_key.setdefault(key, name) != name:
@@ -98,12 +99,11 @@ def _name_by_key(settings: Settings, file_text: str | None) -> dict[str, str]:
 
 
 def _pairs(setting: str, text: str, value_word: str) -> list[tuple[str, str]]:
-    """An entry is known by its number alone, since a wrong one may be a bare key."""
+    """NAME=VALUE entries. An error gives only an entry's number, since it may be a bare key."""
     pairs = []
-    text = re.sub(r"[ \t]+=[ \t]*", "=", re.sub(r"(?m)^[ \t]*#.*", "", text))
-    for number, item in enumerate(spellings.items(text), 1):
-        name, _, value = map(spellings.unquoted, item.partition("="))
-        # A bare base64 key ends in signs of its own.
+    for number, item in enumerate(flags.items(setting, text), 1):
+        name, _, value = item.partition("=")
+        # A base64 key with no name before it ends in = too.
         if not value.strip("="):
             raise WrongSetting(setting, f"entry {number} is not written as NAME={value_word}")
         if not _NAME.fullmatch(name):

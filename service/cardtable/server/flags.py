@@ -1,4 +1,4 @@
-"""Settings from flags and the environment, and what is said of a wrong one."""
+"""Settings from flags and the environment, and the checks on them."""
 
 import difflib
 import os
@@ -20,7 +20,7 @@ _HOST = re.compile(r"[\w.:%-]+")
 
 
 class WrongSetting(Exception):
-    """Its text never holds the value, which may be a password."""
+    """Stops the start. Its text names the setting but never the value, which may be a password."""
 
     def __init__(self, name: str, problem: str) -> None:
         super().__init__(f"{_both_names(name)}: {problem.rstrip('.')}.")
@@ -64,19 +64,14 @@ def misspelt_variables() -> dict[str, str]:
     }
 
 
-def doubts(settings: Settings) -> dict[str, str]:
-    """Values that are valid, but may not be what was meant. Each setting has the reason."""
-    found = {}
-    for name, value in settings:
-        if name.endswith("_keys"):
-            found[_both_names(name)] = spellings.doubt_about_keys(_revealed(value))
-        elif name.endswith("_password"):
-            found[_both_names(name)] = spellings.doubt_about_password(_revealed(value))
+def warnings(settings: Settings) -> dict[str, str]:
+    """Settings whose values are valid but may not be what was meant, each with the reason."""
+    found = {"api_keys": spellings.warn_keys(api_keys(settings))}
+    for name in ("redis_password", "redis_sentinel_password"):
+        found[name] = spellings.warn_password(_revealed(getattr(settings, name)))
     if settings.otlp_endpoint:
-        found[_both_names("otlp_endpoint")] = spellings.doubt_about_collector(
-            settings.otlp_endpoint
-        )
-    return {name: doubt for name, doubt in found.items() if doubt}
+        found["otlp_endpoint"] = spellings.warn_collector(settings.otlp_endpoint)
+    return {_both_names(name): warning for name, warning in found.items() if warning}
 
 
 def refused_by_redis(settings: Settings, error: StoreMisconfigured) -> WrongSetting:
@@ -84,8 +79,8 @@ def refused_by_redis(settings: Settings, error: StoreMisconfigured) -> WrongSett
     problem = str(error).rstrip(".")
     name = "redis_sentinel_password" if "sentinels" in problem else "redis_password"
     password = _revealed(getattr(settings, name))
-    if (doubt := spellings.doubt_about_password(password)) and "password" in problem:
-        return WrongSetting(name, f"{problem}; {doubt}")
+    if (warning := spellings.warn_password(password)) and "password" in problem:
+        return WrongSetting(name, f"{problem}; {warning}")
     is_wrong = password and re.search(r"WRONGPASS|username-password", problem)
     return WrongSetting(name if is_wrong else "redis_url", problem)
 
@@ -120,15 +115,21 @@ def redis_target(settings: Settings) -> Target | None:
     )
 
 
-def keys(settings: Settings, name: str) -> tuple[str, ...]:
-    """Those of a setting that lists keys, such as `api_keys`."""
-    secret = getattr(settings, name)
-    found = spellings.keys(_revealed(secret))
-    if secret is not None and not found:
-        raise WrongSetting(name, "it holds no key; leave it out to run without keys")
-    if not all(key.isascii() and key.isprintable() for key in found):
-        raise WrongSetting(name, "a key must be printable ASCII, to fit in a header")
-    return tuple(found)
+def items(name: str, text: str) -> list[str]:
+    """The items of `text`, which is the value of the list setting `name`."""
+    try:
+        return spellings.items(text)
+    except ValueError as error:
+        raise WrongSetting(name, str(error)) from None
+
+
+def api_keys(settings: Settings) -> tuple[str, ...]:
+    keys = items("api_keys", _revealed(settings.api_keys))
+    if settings.api_keys is not None and not keys:
+        raise WrongSetting("api_keys", "it holds no key; leave it out to run without keys")
+    if not all(key.isascii() and key.isprintable() for key in keys):
+        raise WrongSetting("api_keys", "a key must be printable ASCII, to fit in a header")
+    return tuple(keys)
 
 
 def cors_origins(settings: Settings) -> list[str]:
@@ -143,9 +144,7 @@ def _revealed(secret: SecretStr | None) -> str:
 
 
 def _check_together(settings: Settings) -> None:
-    for name in Settings.model_fields:
-        if name.endswith("_keys"):
-            keys(settings, name)
+    api_keys(settings)
     cors_origins(settings)
     if redis_target(settings) is None:
         if settings.workers > 1:

@@ -4,7 +4,7 @@ import sys
 
 import structlog
 
-from cardtable.server.flags import doubts, misspelt_variables
+from cardtable.server.flags import misspelt_variables, warnings
 from cardtable.server.logs import LineWriter, is_for_people
 from cardtable.server.replica import Addresses
 from cardtable.server.settings import Settings
@@ -34,5 +34,5 @@ def greet(settings: Settings, addresses: Addresses, writer: LineWriter) -> None:
         _log.warning("games are in memory and end with this process; --redis-url keeps them")
     for name, likely in misspelt_variables().items():
         _log.warning("this variable is not a setting", variable=name, did_you_mean=likely)
-    for name, doubt in doubts(settings).items():
-        _log.warning("check this setting", setting=name, because=doubt)
+    for name, warning in warnings(settings).items():
+        _log.warning("check this setting", setting=name, because=warning)

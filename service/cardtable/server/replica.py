@@ -127,7 +127,7 @@ def _limits(settings: Settings) -> Limits:
         cache_games=settings.cache_games,
         search_workers=settings.search_workers,
         heartbeat_seconds=settings.heartbeat_seconds,
-        api_keys=flags.keys(settings, "api_keys"),
+        api_keys=flags.api_keys(settings),
         backend_keys=keys,
         backend_max_live_games=backend_keys.read_caps(settings, keys),
     )

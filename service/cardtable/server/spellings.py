@@ -1,29 +1,28 @@
-"""Values as operators type or paste them: in quotes, with a line end, or as a list."""
+"""Reads settings' values as operators type or paste them."""
 
-import json
 import re
 import socket
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import AnyUrl
+from pydantic import AnyUrl, TypeAdapter, ValidationError
 
-_SEPARATORS = re.compile(r"[,\s]+")
-_COMMENT = re.compile(r"(?<!\S)#(?!\S).*")
-_LIST_MARKS = "[]\"'-"
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([\w.+~-]+|\[[0-9a-f:.]+\])(:\d+)?")
+_SEPARATORS = r"[,\r\n]"
+# In a comma list, each of these may be part of an item, or the syntax of some other kind of list.
+_AMBIGUOUS = {
+    r"^#|\s#": "looks like a comment",
+    r"^-(\s|$)": "looks like part of a YAML list",
+    r"""^["']|["']$""": "has a quote at one end",
+    r"\s": "holds a space",
+}
 
 
 def unquoted(text: str) -> str:
-    """Without the white space and quotes that env files and Secrets leave around a value."""
+    """Drops the white space, and the one pair of quotes, that Secrets and env files leave."""
     text = text.strip()
-    quote, inner = text[:1], text[1:-1].strip()
-    if len(text) < 2 or quote not in "\"'" or not text.endswith(quote):
-        return text
-    if inner.startswith("["):
-        return inner.replace(f"\\{quote}", quote)
-    # In "a","b" the outer quotes are no pair.
-    return text if quote in inner else unquoted(inner)
+    is_quoted = len(text) > 1 and text[0] in "\"'" and text[0] == text[-1]
+    return text[1:-1].strip() if is_quoted else text
 
 
 def host(text: str) -> str:
@@ -40,44 +39,44 @@ def file_path(text: str) -> Path:
     raise ValueError("it must be the path of a file that exists")
 
 
-def items(text: str) -> list[str]:
-    """Those of a JSON or YAML list, or of one with commas or white space between."""
-    text = unquoted(_COMMENT.sub("", text))
-    if text.startswith("[") and text.endswith("]"):
-        with suppress(ValueError):
-            if all(isinstance(item, str) for item in json.loads(text)):
-                return _without_marks([item.strip() for item in json.loads(text)])
-        text = text[1:-1]
-    return _without_marks([unquoted(word) for word in _SEPARATORS.split(text)])
+def items(text: str, separators: str = _SEPARATORS) -> list[str]:
+    """The items of a JSON list, or of a list with commas or line ends between them.
 
-
-def keys(text: str) -> list[str]:
-    """A key may really hold quotes, brackets or spaces, so it also counts as it was written."""
-    text = _COMMENT.sub("", text)
-    phrases = [unquoted(part) for part in re.split(r"[,\r\n\t]", unquoted(text))]
-    spaced = [phrase for phrase in phrases if " " in phrase and phrase.isascii()]
-    return list(dict.fromkeys(items(text) + _without_marks(_SEPARATORS.split(text) + spaced)))
+    An error gives an item's number and never its text, which may be a secret.
+    """
+    text = unquoted(text)
+    if text.startswith("["):
+        try:
+            return _stripped(TypeAdapter(list[str]).validate_json(text))
+        except ValidationError:
+            raise ValueError(
+                'it starts with [, so it must be a JSON list of strings, such as ["a", "b"]'
+            ) from None
+    listed = _stripped(re.split(separators, text))
+    for number, item in enumerate(listed, 1):
+        for pattern, problem in _AMBIGUOUS.items():
+            if re.search(pattern, item):
+                raise ValueError(f'item {number} {problem}; write a,b or, in JSON, ["a", "b"]')
+    return listed
 
 
 def origins(text: str) -> list[str]:
     """Each as a browser sends it: in lower case, with no slash at the end and no default port."""
-    listed = [item if item == "*" else _origin(item) for item in items(text.replace(";", ","))]
+    # No origin holds a space or a semicolon, so those can only be separators.
+    listed = [item if item == "*" else _origin(item) for item in items(text, r"[,;\s]")]
     return list(dict.fromkeys(listed))
 
 
-def doubt_about_keys(text: str) -> str:
-    """What may keep these keys from being the ones that were meant."""
-    listed = items(text)
-    if any(re.search(r"[;|]|\\n", key) for key in listed):
-        return "a key holds ; or | or \\n, but only commas and white space separate keys"
-    if any(re.search(r"^[\"'`{]|[\"'`}]$|^\$[({A-Z]|^CARDTABLE_\w+=", key) for key in listed):
-        return "a key holds a stray quote or brace, or a variable's name, and is used as it is"
-    if re.search(r"\w +\w", _COMMENT.sub("", text)):
-        return "a space separates keys, so each word is a key by itself"
+def warn_keys(keys: tuple[str, ...]) -> str:
+    """A warning if these keys may not be the ones that were meant, or else nothing."""
+    if any(re.search(r"[;|]|\\n", key) for key in keys):
+        return "a key holds ; or | or \\n, but only commas and line ends separate keys"
+    if any(re.search(r"^[`{]|[`}]$|^\$[({A-Z]|^CARDTABLE_\w+=", key) for key in keys):
+        return "a key holds a brace or a variable's name, and is used as it is"
     return ""
 
 
-def doubt_about_password(text: str) -> str:
+def warn_password(text: str) -> str:
     """A password is never tidied, since Redis may have been given the very same text."""
     if text != text.strip():
         return "it begins or ends with a space or a line end, which counts as part of it"
@@ -86,7 +85,7 @@ def doubt_about_password(text: str) -> str:
     return ""
 
 
-def doubt_about_collector(endpoint: str) -> str:
+def warn_collector(endpoint: str) -> str:
     if re.search(r":4318\b|/v1/traces", endpoint):
         return "it looks like a collector's HTTP address, but traces go by gRPC, usually to 4317"
     if not re.match(r"https?://", endpoint, re.IGNORECASE):
@@ -94,8 +93,8 @@ def doubt_about_collector(endpoint: str) -> str:
     return ""
 
 
-def _without_marks(words: list[str]) -> list[str]:
-    return [word for word in words if word.strip(f"{_LIST_MARKS} ")]
+def _stripped(words: list[str]) -> list[str]:
+    return [word.strip() for word in words if word.strip()]
 
 
 def _origin(text: str) -> str:
