@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t cardtable:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t cardtable .
 # Add --target server for an image that has only `cardtable serve`.
 # The base needs a shell and Python 3.11 to 3.14, with venv.
 ARG BASE=docker.io/library/python:3.11-slim-bookworm

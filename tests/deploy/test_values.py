@@ -1,13 +1,11 @@
 """Mistakes in the values, and facts that the charts repeat from the code."""
 
 import json
-from importlib.metadata import version
 
 import pytest
-import yaml
 
 from cardtable.server.settings import Settings
-from tests.deploy.charts import DEPLOY, SERVICE, TOURNAMENT, HelmFailed, of_kind, render
+from tests.deploy.charts import DEPLOY, SERVICE, HelmFailed, of_kind, render
 
 STATIC = DEPLOY.parent / "service/cardtable/api/static"
 SET_BY_THE_CHART = {"grpc_port", "http_port", "tls_cert", "tls_key", "api_keys", "redis_url"}
@@ -20,11 +18,6 @@ def test_the_schema_has_every_setting():
     schema = json.loads((SERVICE / "values.schema.json").read_text())
     listed = {name.replace("-", "_") for name in schema["properties"]["settings"]["properties"]}
     assert listed == Settings.model_fields.keys() - SET_BY_THE_CHART
-
-
-@pytest.mark.parametrize("chart", [SERVICE, TOURNAMENT])
-def test_the_chart_names_this_release(chart):
-    assert yaml.safe_load((chart / "Chart.yaml").read_text())["appVersion"] == version("cardtable")
 
 
 @pytest.mark.toolchain

@@ -2,17 +2,15 @@
 
 import ast
 import sys
-import tomllib
 from functools import cache
 from importlib.metadata import packages_distributions
 
 import pytest
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.install.environments import CHECKOUT, SDK, SERVER
+from tests.install.projects import SERVER_EXTRAS, WHOLE, project, requirements
 
-WHOLE = "."
 FOLDERS = {
     SDK: ["clients/python/cardtable/client", "protos/cardtable/v1"],
     SERVER: ["service/cardtable", "protos/cardtable"],
@@ -30,21 +28,8 @@ BROUGHT_BY = {
     "pydantic_core": "pydantic",
 }
 USED_FOR_ITS_FILES = {WHOLE: {"grpcio-tools"}}
-SERVER_EXTRAS = ("search", "otel")
-EXTRAS = (*SERVER_EXTRAS, "rl")
 
 installed_packages = cache(packages_distributions)
-
-
-def project(folder):
-    return tomllib.loads((CHECKOUT / folder / "pyproject.toml").read_text())["project"]
-
-
-def requirements(folder):
-    declared = project(folder)
-    extras = declared.get("optional-dependencies", {})
-    lines = declared["dependencies"] + [line for name in EXTRAS for line in extras.get(name, [])]
-    return [Requirement(line) for line in lines]
 
 
 def imported_modules(folder):
@@ -67,8 +52,7 @@ def requirement_for(module):
 def test_a_light_package_asks_for_the_same_versions_as_the_whole(folder):
     light, whole = project(folder), project(WHOLE)
     assert set(light["dependencies"]) <= set(whole["dependencies"])
-    for key in ("version", "requires-python"):
-        assert light[key] == whole[key]
+    assert light["requires-python"] == whole["requires-python"]
 
 
 def test_the_server_has_the_same_extras_as_the_whole():

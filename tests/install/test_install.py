@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.install.environments import CHECKOUT, SDK, SERVER, check_they_play_together, run
+from tests.install.projects import EXTRAS, WHOLE, requirements
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
 
@@ -33,10 +34,31 @@ def check_commands(whole):
     assert "Wrote" in cardtable("protos protos")
 
 
-def test_the_sdk_alone_plays_with_the_server_alone(new_environment):
+def test_the_oldest_allowed_versions_play(new_environment, tmp_path):
+    oldest = new_environment("oldest")
+    floors = [
+        f"{requirement.name}=={bound.version}"
+        for requirement in requirements(WHOLE)
+        for bound in requirement.specifier
+        if bound.operator == ">="
+    ]
+    (tmp_path / "floors.txt").write_text("\n".join(floors))
+    everything = f"{CHECKOUT}[{','.join(EXTRAS)}]"
+    oldest.pip("install", "--no-compile", "--constraint", tmp_path / "floors.txt", everything)
+
+    check_commands(oldest)
+    check_they_play_together(oldest, oldest)
+    tournament = "tournament --game stortok --bot random --bot heuristic --sets 2"
+    assert "heuristic" in oldest.run(oldest.cardtable, *tournament.split())
+    oldest.run(oldest.python, "-c", "import cardtable.rl, cardtable.server.traces, numba")
+
+
+def test_the_sdk_alone_plays_with_the_server_alone(new_environment, tmp_path):
+    """Each is built from its sdist, which must therefore hold all that the wheel needs."""
     sdk, server = new_environment("sdk"), new_environment("server")
-    sdk.install("--no-compile", CHECKOUT / SDK)
-    server.install("--no-compile", CHECKOUT / SERVER)
+    for project, environment in ((SDK, sdk), (SERVER, server)):
+        run(sys.executable, "-m", "build", "--sdist", "-o", tmp_path / project, CHECKOUT / project)
+        environment.install("--no-compile", next((tmp_path / project).glob("*.tar.gz")))
 
     assert sdk.missing_files(SDK, "cardtable/client") == []
     assert sdk.missing_files("protos", "cardtable/v1") == []

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: cardtable
 description: A stateless referee for Spades and Stortok, over gRPC and REST, on Redis.
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.27.0-0"
