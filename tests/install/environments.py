@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -35,6 +36,18 @@ def run(*command, **options):
     return done.stdout
 
 
+def git_url(folder):
+    """Commits a copy of the Python packages there, since the checkout need not be a repository."""
+    for name in ("protos/cardtable", SDK, SERVER):
+        shutil.copytree(CHECKOUT / name, folder / name)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(CHECKOUT / name, folder)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in ("init", "add .", "commit --no-gpg-sign --message=copy"):
+        run(*git, *command.split(), cwd=folder)
+    return f"git+{folder.as_uri()}"
+
+
 class Environment:
     def __init__(self, folder):
         run(sys.executable, "-m", "venv", "--without-pip", folder)
@@ -53,10 +66,11 @@ class Environment:
         return run(*command, **self._isolated, **options)
 
     def missing_files(self, root, folder="cardtable"):
-        """What git has in that folder of the checkout, but the install does not."""
-        names = run("git", "ls-tree", "-r", "--name-only", "HEAD", folder, cwd=CHECKOUT / root)
+        """What that folder of the checkout has, but the install does not."""
+        sources = (CHECKOUT / root / folder).rglob("*")
+        names = [p.relative_to(CHECKOUT / root) for p in sources if "__pycache__" not in p.parts]
         assert names
-        return [name for name in names.split() if not (self.packages / name).exists()]
+        return [name for name in names if not (self.packages / name).exists()]
 
     @contextmanager
     def serving(self):

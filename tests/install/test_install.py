@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.install.environments import CHECKOUT, SDK, SERVER, check_they_play_together, run
+from tests.install.environments import CHECKOUT, SDK, SERVER, check_they_play_together, git_url, run
 from tests.install.projects import EXTRAS, WHOLE, requirements
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
@@ -15,7 +15,7 @@ def test_everything_installed_from_a_wheel_and_from_git(new_environment, tmp_pat
     whole = new_environment("whole")
     # By way of the source distribution, so that it is checked too.
     run(sys.executable, "-m", "build", "--outdir", tmp_path, CHECKOUT)
-    for source in (next(tmp_path.glob("*.whl")), f"git+{CHECKOUT.as_uri()}"):
+    for source in (next(tmp_path.glob("*.whl")), git_url(tmp_path / "repository")):
         whole.install("--no-compile", source)
         for root in ("protos", SERVER, SDK):
             assert whole.missing_files(root) == []
