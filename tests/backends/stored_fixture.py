@@ -7,7 +7,7 @@ import json
 from base64 import b64decode, b64encode
 from pathlib import Path
 
-from cardtable.tables.persistence.codec import FORMAT
+from cardtable.storage import FORMAT
 from tests.backends.support import Backend, key_of, seats
 from tests.support.games import BOT
 from tests.support.redis_process import RedisProcess

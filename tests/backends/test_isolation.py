@@ -3,7 +3,6 @@
 import pytest
 
 from cardtable.api.methods import METHODS
-from cardtable.storage.v1.table_pb2 import Snapshot
 from tests.backends.support import API_KEY, ids, seats
 from tests.support.connect import Connect, GrpcWeb
 from tests.support.games import ONE_HAND, new_id
@@ -132,7 +131,7 @@ def test_a_join_that_needed_the_key_is_not_repeated_without_it(replica, backend_
         assert refused.reason == "HOST_ONLY"
 
 
-def test_an_api_key_s_game_is_format_1_unlisted_and_has_no_host_but_its_token(
+def test_an_api_key_s_game_is_unlisted_and_has_no_host_but_its_token(
     replica, backend_on, shared_redis
 ):
     club, redis = backend_on(replica), shared_redis.client()
@@ -144,15 +143,13 @@ def test_an_api_key_s_game_is_format_1_unlisted_and_has_no_host_but_its_token(
     refused = refusal(club.api.call, "NewGame", None, API_KEY, **ONE_HAND, notifyTurns=True)
     assert (refused.reason, refused.metadata) == ("BACKEND_ONLY", {"field": "notifyTurns"})
 
-    def format_and_listing(game_id):
-        stem = f"backends:{{{game_id[:2]}}}:"
-        snapshot = Snapshot.FromString(redis.hget(f"{stem}game:{game_id}", "snapshot"))
-        return snapshot.oldest_reader, game_id.encode() in b"".join(
-            redis.zrange(f"{stem}listed", 0, -1)
+    def is_listed(game_id):
+        return game_id.encode() in b"".join(
+            redis.zrange(f"backends:{{{game_id[:2]}}}:listed", 0, -1)
         )
 
-    assert format_and_listing(game_id) == (1, False)
-    assert format_and_listing(club.new_game(lockSeats=False).id) == (2, True)
+    assert not is_listed(game_id)
+    assert is_listed(club.new_game(lockSeats=False).id)
 
 
 def test_logs_and_metrics_have_the_name_and_never_the_key(replica, backend_on):

@@ -23,10 +23,13 @@ def test_stored_games_notices_and_cursors_open_and_go_on(backend_on, number):
 
         club.after = saved["reads"][0][2]["nextAfter"]
         finished, playing = ids(club.games())
-        club.call("EndGame", gameId=playing)
+        for seat, player in enumerate(["ada", "bo"]):
+            bot = {"seat": seat, "bot": "heuristic", "playerId": player}
+            view = club.call("ReplaceSeat", gameId=playing, **bot)["view"]
+        assert "result" in view
         club.call("DeleteGame", gameId=finished)
         told = [(notice["gameId"], kind_of(notice)) for notice in club.news()]
-        assert told == [(playing, "over"), (finished, "deleted")]
+        assert told[-2:] == [(playing, "over"), (finished, "deleted")]
         assert ids(club.games(playerId="ada", status="GAME_STATUS_OVER")) == [playing]
         club.call("DeleteGame", gameId=playing)
         assert redis.client().keys("*:index") == []

@@ -20,7 +20,6 @@ from cardtable.engine.match import Match
 from cardtable.engine.notation import read_move, write_move
 from cardtable.engine.registry import GAMES, MANIFESTS
 from cardtable.rl.games import encoder
-from cardtable.tables.persistence.codec import FORMAT
 from cardtable.tournament.games import plain, profile
 from cardtable.tournament.positions import matching_tables, sample_positions
 from cardtable.tournament.rules import resolve_rules
@@ -31,7 +30,6 @@ from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import Move, View
 
 # All that the first release can read, and so all that may be stored in format 1.
-RELEASED_GAMES = {"spades", "stortok"}
 
 
 @pytest.mark.parametrize("message", [NewGameRequest, Preset, Record, View])
@@ -58,7 +56,6 @@ def test_a_registered_game_is_complete(name):
         rules = resolve_rules(name, preset.name, manifest.short_game, seats)
         assert seats % profile(name).sides(rules, seats) == 0
         match = Match(name, {"preset": preset.name, **manifest.short_game}, seats=seats)
-        assert (1 if name in RELEASED_GAMES else 2) <= game.format(match.rules) <= FORMAT
         assert getattr(match.view(), name).rules == match.rules
         play_and_draw(match, profile(name))
 

@@ -31,8 +31,11 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize(("path", "moves"), [(SPADES, 169), (STORTOK, 119)])
-def test_format_1_verifies(replay, path, moves):
+@pytest.mark.parametrize(
+    ("path", "moves"),
+    [(SPADES, 169), (STORTOK, 119), (FIXTURES / "format-2-stortok-aborted.json", 10)],
+)
+def test_a_released_format_verifies(replay, path, moves):
     status, out, err = replay(path, "--verify")
     assert (status, err) == (0, "")
     assert f"verified: {moves} legal moves" in out
@@ -96,7 +99,10 @@ def test_standard_input(replay, monkeypatch):
         ({"players": RECORD["players"][1:]}, "players are missing, or not one a seat"),
         ({"spades": None}, "names no game"),
         ({"spades": {"maxHands": 0}}, "maxHands must be"),
-        ({"format": 3, "novelty": 1}, "format 3, from a newer release"),
+        ({"format": 99, "novelty": 1}, "format 99, from a newer release"),
+        ({"spades": None, "hearts": {}}, "unknown field, 'hearts'.* newer release"),
+        ({"spades": {"firstLead": "FIRST_LEAD_NEW"}}, "unknown value, 'FIRST_LEAD_NEW'.* newer"),
+        ({"result": RESULT | {"reason": 99}}, "a value from a newer release"),
         ({"format": None}, "format is missing"),
         ({"sead": "x"}, "unknown field, 'sead'"),
     ],
@@ -147,6 +153,13 @@ def test_no_value_of_any_field_crashes_the_check_or_changes_the_cards_unnoticed(
     except records.BadRecord:
         return
     assert (match.seed, match.result.points) == (RECORD["seed"], RESULT["points"])
+
+
+def test_a_message_with_a_newer_releases_field_is_refused():
+    record = read_record(io.BytesIO(TEXT.encode()))
+    record.spades.MergeFromString(b"\xc0\x3e\x01")
+    with pytest.raises(records.BadRecord, match="newer release"):
+        records.replay(record)
 
 
 def test_the_commitment_seen_at_the_start(replay):

@@ -7,8 +7,9 @@ import json
 from base64 import b64decode, b64encode
 from pathlib import Path
 
-from cardtable.tables.persistence.codec import FORMAT
+from cardtable.storage import FORMAT
 from tests.support.games import BLIND_NIL_PASS, BOT, Game
+from tests.support.ports import wait_until
 from tests.support.redis_process import RedisProcess
 from tests.support.server_process import ServerProcess
 from tests.support.wire import Rest
@@ -39,19 +40,24 @@ def restore(path, redis, api):
     return game, saved
 
 
-def _save(name, game, redis, *reads):
-    token = game.tokens[0]
-    reads = [
-        ("GetView", token, {"scoreSheet": True}),
-        ("ListUpdates", token, {"fromStart": True, "pageSize": 3}),
-        *reads,
-    ]
+def make_due(game, redis):
+    """Adds the game to its shard's `due` set, with a deadline that has passed."""
+    (key,) = redis.keys(f"*:game:{game.id}")
+    redis.zadd(key.decode().replace(f"game:{game.id}", "due"), {key: 1})
+
+
+def _save(name, game, redis, *reads, is_running=False):
+    """A running game's view changes while it is saved, so only its first updates are kept."""
+    token = game.tokens[0] or game.host
+    view = [] if is_running else [("GetView", token, {"scoreSheet": True})]
+    reads = [*view, ("ListUpdates", token, {"fromStart": True, "pageSize": 3}), *reads]
     (game_key,), (log_key,) = (redis.keys(f"*:{kind}:{game.id}") for kind in ("game", "log"))
-    fields = {k.decode(): b64encode(v).decode() for k, v in redis.hgetall(game_key).items()}
+    fields, log = redis.pipeline().hgetall(game_key).lrange(log_key, 0, -1).execute()
     saved = {
         "game": {name: vars(game)[name] for name in ("id", "tokens", "host", "invite")},
-        "hashes": {game_key.decode(): fields},
-        "lists": {log_key.decode(): [b64encode(e).decode() for e in redis.lrange(log_key, 0, -1)]},
+        "hashes": {game_key.decode(): {k.decode(): _text(v) for k, v in fields.items()}},
+        "lists": {log_key.decode(): [_text(entry) for entry in log]},
+        "running": is_running,
         "reads": [
             {
                 "call": call,
@@ -68,8 +74,36 @@ def _save(name, game, redis, *reads):
     path.write_text(f"{{{members}}}\n")
 
 
-def _save_all(api, redis):
-    """Games that need the newest format."""
+def _text(data):
+    return b64encode(data).decode()
+
+
+def _save_running(api, redis):
+    """Games that the clock and the house bots finish with no call."""
+    for name, versions, options in [
+        ("spades-clock-plays", 50, {"clock": {"turn": "0.1s"}}),
+        ("spades-clock-marks-away", 4, {"clock": {"turn": "0.1s", "awayAfter": 1}}),
+        ("spades-delayed-bots", 50, {"seats": [BOT] * 4, "botDelay": "0.1s"}),
+    ]:
+        game = Game(api, **options)
+        wait_until(lambda game=game, n=versions: game.view()["version"] >= n, "some moves")
+        _save(name, game, redis, is_running=True)
+
+    clock = {"turn": "1s", "onTimeout": "TIMEOUT_ACTION_FORFEIT"}
+    game = Game(api, {"stortok": {}}, seats=[{}, {}], clock=clock, lockSeats=True)
+    game.play(4)
+    _save("stortok-clock-forfeits", game, redis, is_running=True)
+
+
+def _save_finished(api, redis):
+    game = Game(api, seats=[{"name": "Ada"}, {}, BOT, BOT], clock={"turn": "600s"}, allowHints=True)
+    game.play(10)
+    game.call("SetAway", game.tokens[1], away=True)
+    game.play()
+    _save("spades-over", game, redis, ("GetRecord", game.host, {"seating": True}))
+
+
+def _save_waiting(api, redis):
     clock = {"turn": "600s", "awayAfter": 2}
     game = Game(api, clock=clock, allowHints=True, lockSeats=True)
     game.call("SetAway", game.tokens[2], away=True, requestId="stored away")
@@ -94,4 +128,5 @@ def _save_all(api, redis):
 
 if __name__ == "__main__":
     with RedisProcess() as store, ServerProcess(redis_url=store.url) as server:
-        _save_all(Rest(server), store.client())
+        for save in (_save_waiting, _save_running, _save_finished):
+            save(Rest(server), store.client())

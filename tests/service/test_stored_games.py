@@ -1,17 +1,25 @@
 """What is in Redis: its format, its size, and what happens when it is damaged."""
 
-import pytest
+from datetime import datetime
 
+import pytest
+from google.protobuf.json_format import ParseDict
+
+from cardtable.engine import records
+from cardtable.storage import FORMAT
 from cardtable.storage.v1.table_pb2 import Setup, Snapshot
-from cardtable.tables.persistence.codec import FORMAT, sealed
+from cardtable.tables.persistence.codec import sealed
+from cardtable.v1.record_pb2 import Record
 from cardtable.v1.spades_pb2 import SpadesRules
-from tests.service.stored_fixtures import FIXTURES, restore, without_times
+from cardtable.v1.view_pb2 import Result
+from tests.service.stored_fixtures import FIXTURES, make_due, restore, without_times
 from tests.support.games import Game, new_id
+from tests.support.ports import wait_until
 from tests.support.wire import refusal
 
 
-def test_each_format_has_fixtures():
-    assert {path.parent.name for path in FIXTURES} == {f"format-{n + 1}" for n in range(FORMAT)}
+def test_each_earlier_format_has_fixtures():
+    assert {path.parent.name for path in FIXTURES} >= {f"format-{n}" for n in range(1, FORMAT)}
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -19,7 +27,21 @@ def test_a_stored_game_opens_whole_and_plays_on(rest, redis, path):
     game, saved = restore(path, redis, rest)
     for read in saved["reads"]:
         response = game.call(read["call"], read["token"], **read["request"])
+        if "record" in response:
+            # A record has the format of the release that gives it out.
+            response["record"]["format"] = read["response"]["record"]["format"]
         assert without_times(response, like=read["response"]) == read["response"]
+    if saved.get("running"):
+        assert "result" not in game.view()
+        make_due(game, redis)
+        wait_until(lambda: "result" in game.view(), "the clock and the bots to end the game")
+    else:
+        play_to_the_end(game)
+    record = ParseDict(game.call("GetRecord", game.host)["record"], Record())
+    assert records.verify(record).result == ParseDict(game.view()["result"], Result())
+
+
+def play_to_the_end(game):
     while any(player["kind"] == "PLAYER_KIND_OPEN" for player in game.view()["players"]):
         game.join()
     for player in game.view()["players"]:
@@ -29,8 +51,11 @@ def test_a_stored_game_opens_whole_and_plays_on(rest, redis, path):
     if game.view()["paused"]:
         game.call("PauseGame", game.host, paused=False)
     if "result" not in game.view():
+        view = game.play(1)
+        if "clock" in view:
+            deadline, now = (datetime.fromisoformat(view[n]) for n in ("deadline", "serverTime"))
+            assert f"{(deadline - now).seconds}s" == view["clock"]["turn"]
         game.play()
-    assert game.call("GetRecord", game.host)["record"]["result"] == game.view()["result"]
 
 
 def test_a_game_in_its_first_hand_takes_under_12_kb(rest, redis):
@@ -53,50 +78,59 @@ def test_a_move_writes_no_more_in_a_late_hand(rest, redis):
     assert snapshot_size(30) < 1.1 * snapshot_size(2)
 
 
-def test_a_game_that_uses_nothing_new_is_format_1(rest, redis):
-    game = Game(rest, clock={"turn": "600s"})
-    game.play(6)
+def test_a_game_is_written_in_this_releases_format(rest, redis):
+    game = Game(rest)
     (key,) = redis.keys(f"*:game:{game.id}")
-    assert Snapshot.FromString(redis.hget(key, "snapshot")).oldest_reader == 1
+    assert Snapshot.FromString(redis.hget(key, "snapshot")).format == FORMAT
 
 
-def too_new(data):
-    snapshot = Snapshot.FromString(data[:-5])
-    snapshot.oldest_reader = FORMAT + 1
-    return sealed(snapshot.SerializeToString())
+def rewritten(change=lambda setup: None, more=b""):
+    """What a newer release would store. `change` edits the setup, and `more` joins the snapshot."""
 
-
-def with_setup(game=None, more_rules=b""):
     def spoil(data):
-        snapshot = Snapshot.FromString(data[:-5])
+        snapshot = Snapshot.FromString(data[:-5] + more)
         setup = Setup.FromString(snapshot.setup)
-        setup.game = game or setup.game
-        setup.rules += more_rules
+        change(setup)
         snapshot.setup = setup.SerializeToString()
-        # A newer release's commit would have its own etag.
         snapshot.etag = "1-0000000000000000"
         return sealed(snapshot.SerializeToString())
 
     return spoil
 
 
-UNKNOWN_OPTION = b"\xc0\x3e\x01"
-UNKNOWN_CHOICE = SpadesRules(first_lead=99).SerializeToString()
+def with_rules(more):
+    return rewritten(lambda setup: setattr(setup, "rules", setup.rules + more))
+
+
+NEW_FIELD = b"\xc0\x3e\x01"
+DAMAGED = {
+    "empty": lambda data: b"",
+    "cut short": lambda data: data[:-9],
+    "edited": lambda data: data.replace(b"Seat 0", b"Seat 9"),
+    "no message": lambda data: sealed(b"\xff"),
+    "empty message": lambda data: sealed(b""),
+}
+TOO_NEW = {
+    "format": rewritten(more=Snapshot(format=FORMAT + 1).SerializeToString()),
+    "snapshot's field": rewritten(more=NEW_FIELD),
+    "setup's field": rewritten(lambda setup: setup.MergeFromString(NEW_FIELD)),
+    "seat's field": rewritten(lambda setup: setup.seats[1].MergeFromString(NEW_FIELD)),
+    "table's option": rewritten(lambda setup: setup.frame.clock.MergeFromString(NEW_FIELD)),
+    "table's choice": rewritten(lambda setup: setattr(setup.frame.clock, "on_timeout", 99)),
+    "player's kind": rewritten(lambda setup: setattr(setup.frame.players[3], "kind", 99)),
+    "house bot": rewritten(lambda setup: setattr(setup.frame.players[3], "bot", "oracle")),
+    "game": rewritten(lambda setup: setattr(setup, "game", "no_such_game")),
+    "preset": with_rules(SpadesRules(preset="novel").SerializeToString()),
+    "rule": with_rules(NEW_FIELD),
+    "rule's choice": with_rules(SpadesRules(first_lead=99).SerializeToString()),
+}
 
 
 @pytest.mark.parametrize(
     ("spoil", "status", "reason"),
-    [
-        (lambda data: b"", "DATA_LOSS", "GAME_UNREADABLE"),
-        (lambda data: data[:-9], "DATA_LOSS", "GAME_UNREADABLE"),
-        (lambda data: data.replace(b"Seat 0", b"Seat 9"), "DATA_LOSS", "GAME_UNREADABLE"),
-        (lambda data: sealed(b"\xff"), "DATA_LOSS", "GAME_UNREADABLE"),
-        (lambda data: sealed(b""), "DATA_LOSS", "GAME_UNREADABLE"),
-        (too_new, "UNAVAILABLE", "GAME_TOO_NEW"),
-        (with_setup(game="hearts"), "UNAVAILABLE", "GAME_TOO_NEW"),
-        (with_setup(more_rules=UNKNOWN_OPTION), "UNAVAILABLE", "GAME_TOO_NEW"),
-        (with_setup(more_rules=UNKNOWN_CHOICE), "UNAVAILABLE", "GAME_TOO_NEW"),
-    ],
+    [(spoil, "DATA_LOSS", "GAME_UNREADABLE") for spoil in DAMAGED.values()]
+    + [(spoil, "UNAVAILABLE", "GAME_TOO_NEW") for spoil in TOO_NEW.values()],
+    ids=[*DAMAGED, *TOO_NEW],
 )
 def test_an_unreadable_game_fails_alone_and_is_left_as_it_is(rest, redis, spoil, status, reason):
     game, neighbour = Game(rest), Game(rest)

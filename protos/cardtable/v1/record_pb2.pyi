@@ -66,7 +66,7 @@ class Record(_message.Message):
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
     format: _builtins.int
-    """The oldest format that can hold this game: 1, or 2 if it has house rules or was aborted."""
+    """The format of the release that wrote this record. A release reads its own and earlier ones."""
     game_id: _builtins.str
     """The game's id."""
     first_dealer: _builtins.int

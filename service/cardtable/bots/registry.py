@@ -56,6 +56,11 @@ def house_bot(game: str, name: str) -> HouseBot:
     return bot
 
 
+def is_house_bot(game: str, name: str) -> bool:
+    """Whether this release has a bot of that name, installed or not."""
+    return name in _bots(game)
+
+
 def available_bots(game: str) -> list[HouseBot]:
     """The bots that can play here, weakest first."""
     return [bot for bot in _bots(game.lower()).values() if _installed(bot)]

@@ -1,13 +1,13 @@
 """Replaying a finished game from its record, and checking the record against itself."""
 
-from google.protobuf.message import Message
 from google.protobuf.text_format import MessageToString
 
 from cardtable.engine.errors import Refusal, quoted, wrong_type
-from cardtable.engine.game import AnyGame
 from cardtable.engine.match import Match
 from cardtable.engine.notation import CLOCK_MARK
 from cardtable.engine.shuffle import commitment
+from cardtable.storage import FORMAT
+from cardtable.storage.unknown import has_unknown_part
 from cardtable.v1.event_pb2 import CAUSE_CLOCK
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import (
@@ -17,17 +17,9 @@ from cardtable.v1.view_pb2 import (
     Result,
 )
 
-# The newest format that this release reads.
-FORMAT = 2
-
 
 class BadRecord(ValueError):
     """The record is damaged, edited or too new. The message names the cause."""
-
-
-def format_of(game: AnyGame, rules: Message, result: Result) -> int:
-    """The oldest format that can hold a game, so that older releases read all that they can."""
-    return max(game.format(rules), 2 if result.reason == END_REASON_ABORTED else 1)
 
 
 def check_format(number: int) -> None:
@@ -67,6 +59,8 @@ def _dealt(record: Record) -> Match:
     if not isinstance(record, Record):
         raise wrong_type("record", "a Record", record)
     check_format(record.format)
+    if has_unknown_part(record):
+        raise BadRecord("It has a field or a value from a newer release. Upgrade to read it.")
     game, seats = record.WhichOneof("game"), len(record.players)
     if game is None:
         raise BadRecord("It names no game and rules that this release knows.")

@@ -28,7 +28,7 @@ class Snapshot(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    OLDEST_READER_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     SETUP_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
@@ -39,8 +39,8 @@ class Snapshot(_message.Message):
     EXPIRE_AT_FIELD_NUMBER: _builtins.int
     SHEET_ROWS_FIELD_NUMBER: _builtins.int
     CHECKSUM_FIELD_NUMBER: _builtins.int
-    oldest_reader: _builtins.int
-    """The lowest format that a release must know to read and rewrite this game."""
+    format: _builtins.int
+    """The format of the release that wrote it. Releases of format 2 wrote 1 where that was enough."""
     setup: _builtins.bytes
     """A serialized `Setup`, which a move copies without converting."""
     version: _builtins.int
@@ -63,14 +63,14 @@ class Snapshot(_message.Message):
     def receipts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """One entry a seat: its last request ids, 24 bytes each, oldest first. Each is 12 bytes of the
         id's hash, 6 of the hash of the move's word (or of `resign`), and then, big-endian, the first
-        version that the call made (4 bytes) and how many it made (2 bytes). In format 2, one more
+        version that the call made (4 bytes) and how many it made (2 bytes). One more
         entry may follow, for the host.
         """
 
     def __init__(
         self,
         *,
-        oldest_reader: _builtins.int = ...,
+        format: _builtins.int = ...,
         setup: _builtins.bytes = ...,
         version: _builtins.int = ...,
         etag: _builtins.str = ...,
@@ -84,7 +84,7 @@ class Snapshot(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "etag", b"etag", "expire_at", b"expire_at", "move_count", b"move_count", "oldest_reader", b"oldest_reader", "receipts", b"receipts", "setup", b"setup", "sheet_rows", b"sheet_rows", "state", b"state", "turn_started_at", b"turn_started_at", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "etag", b"etag", "expire_at", b"expire_at", "format", b"format", "move_count", b"move_count", "receipts", b"receipts", "setup", b"setup", "sheet_rows", b"sheet_rows", "state", b"state", "turn_started_at", b"turn_started_at", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__checksum: _TypeAlias = _typing.Literal["checksum"]  # noqa: Y015
     _WhichOneofArgType__checksum: _TypeAlias = _typing.Literal["_checksum", b"_checksum"]  # noqa: Y015
@@ -111,7 +111,6 @@ class Setup(_message.Message):
     TTL_MS_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
-    FORMAT_FIELD_NUMBER: _builtins.int
     PAUSED_AT_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     SERIAL_FIELD_NUMBER: _builtins.int
@@ -138,8 +137,6 @@ class Setup(_message.Message):
     """When the game was created."""
     started: _builtins.bool
     """Whether play has begun."""
-    format: _builtins.int
-    """The oldest format that can keep what the table has used beyond its rules; 0 means 1."""
     paused_at: _builtins.int
     """When the game was last paused."""
     owner: _builtins.str
@@ -172,7 +169,6 @@ class Setup(_message.Message):
         ttl_ms: _builtins.int = ...,
         created_at: _builtins.int = ...,
         started: _builtins.bool = ...,
-        format: _builtins.int = ...,
         paused_at: _builtins.int = ...,
         owner: _builtins.str = ...,
         serial: _builtins.int = ...,
@@ -180,7 +176,7 @@ class Setup(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "first_dealer", b"first_dealer", "format", b"format", "frame", b"frame", "game", b"game", "host_changed_at", b"host_changed_at", "host_hash", b"host_hash", "invite_hash", b"invite_hash", "owner", b"owner", "paused_at", b"paused_at", "rules", b"rules", "salt", b"salt", "seats", b"seats", "seed", b"seed", "serial", b"serial", "stacked_decks", b"stacked_decks", "started", b"started", "ttl_ms", b"ttl_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "first_dealer", b"first_dealer", "frame", b"frame", "game", b"game", "host_changed_at", b"host_changed_at", "host_hash", b"host_hash", "invite_hash", b"invite_hash", "owner", b"owner", "paused_at", b"paused_at", "rules", b"rules", "salt", b"salt", "seats", b"seats", "seed", b"seed", "serial", b"serial", "stacked_decks", b"stacked_decks", "started", b"started", "ttl_ms", b"ttl_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

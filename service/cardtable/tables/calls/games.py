@@ -4,6 +4,7 @@ from google.protobuf.message import DecodeError
 
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.workload import SLICE
+from cardtable.storage.unknown import has_unknown_field
 from cardtable.storage.v1.table_pb2 import Grant
 from cardtable.store.base import shard_of
 from cardtable.store.games import IdempotencyRecord
@@ -15,7 +16,7 @@ from cardtable.tables.calls.token_issuer import TokenIssuer
 from cardtable.tables.model import errors, players, tokens
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.table import Table
-from cardtable.tables.model.validation import check_request_id, is_understood
+from cardtable.tables.model.validation import check_request_id
 from cardtable.tables.model.views import fill_view
 from cardtable.tables.persistence import index_update
 from cardtable.tables.persistence.repository import Conflict, Repository
@@ -67,7 +68,7 @@ class GameCalls:
             _give_tokens(response, issuer, earlier, new_table)
             await self._store.games.confirm(earlier.game_id)
             table = await self._repository.load(earlier.game_id)
-        response.request_understood = is_understood(request)
+        response.request_understood = not has_unknown_field(request)
         fill_view(response.view, table, None, self._store.now())
 
     async def delete_game(

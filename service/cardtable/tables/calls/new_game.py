@@ -11,7 +11,6 @@ from cardtable.engine.shuffle import commitment
 from cardtable.engine.wording import listed
 from cardtable.storage.v1.table_pb2 import Setup
 from cardtable.tables.model import players, tokens, validation
-from cardtable.tables.model.config import use_format
 from cardtable.tables.model.errors import backend_only, invalid, too_many
 from cardtable.v1 import view_pb2
 from cardtable.v1.game_service_pb2 import NewGameRequest, SeatRequest
@@ -107,9 +106,6 @@ def _set_permissions(setup: Setup, request: NewGameRequest) -> None:
     frame.allow_rematch = request.allow_rematch
     frame.allow_hints = request.allow_hints
     frame.lock_seats = request.lock_seats if request.HasField("lock_seats") else bool(setup.owner)
-    switches = (frame.paused, frame.allow_rematch, frame.allow_hints, frame.lock_seats)
-    if any(switches) or frame.clock.away_after or setup.owner:
-        use_format(setup, 2)
 
 
 def _set_labels(frame: View, request: NewGameRequest) -> None:

@@ -3,12 +3,12 @@
 from google.protobuf.message import DecodeError
 
 from cardtable.bots.registry import available_bots, house_bot
-from cardtable.engine import records
 from cardtable.engine.cards import NAMES
 from cardtable.engine.errors import Refusal
 from cardtable.engine.moves import out_of_turn
 from cardtable.engine.registry import GAMES
 from cardtable.runtime.workload import SLICE
+from cardtable.storage import FORMAT
 from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.model import errors
@@ -76,7 +76,7 @@ class QueryCalls:
                 "GAME_NOT_OVER", "The record shows every card, so ask for it after the game ends."
             )
         record = response.record
-        record.format = records.format_of(table.config.game, table.config.rules, result)
+        record.format = FORMAT
         record.game_id = request.game_id
         record.players.extend(setup.frame.players)
         for player in record.players:

@@ -4,13 +4,13 @@ from cardtable.engine.errors import Refusal
 from cardtable.engine.moves import game_over
 from cardtable.engine.seats import check_seat
 from cardtable.engine.wording import listed
+from cardtable.storage.unknown import has_unknown_field
 from cardtable.storage.v1.table_pb2 import Setup
 from cardtable.tables.calls.changes import commit_change, count_own_change, is_restless, pace_host
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.calls.token_issuer import TokenIssuer
 from cardtable.tables.model import errors, idempotency, players, tokens, validation
 from cardtable.tables.model.caller import Caller
-from cardtable.tables.model.config import use_format
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.views import fill_view
 from cardtable.tables.persistence.repository import Repository
@@ -47,7 +47,7 @@ class SeatCalls:
         await self._repository.update(
             request.game_id, self._replace, request, caller, issuer, response
         )
-        response.request_understood = validation.is_understood(request)
+        response.request_understood = not has_unknown_field(request)
 
     async def _join(
         self,
@@ -109,7 +109,6 @@ class SeatCalls:
                     transaction.set_receipts(seat, b"")
                 _announce_seat(transaction, setup, seat)
             if request.new_invite:
-                use_format(setup, 2)
                 setup.invite_hash = tokens.digest(issuer.token(grant, "inv"))
                 entry.events.add().invite_changed.SetInParent()
             issuer.remember_in(setup, seat)

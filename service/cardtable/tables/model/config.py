@@ -1,11 +1,12 @@
 """What a move does not change: the rules, the seats, and who holds their tokens."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from google.protobuf.message import Message
 
 from cardtable.engine.game import AnyGame
 from cardtable.engine.registry import GAMES
+from cardtable.storage.unknown import has_unknown_part
 from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.tables.model import errors
 from cardtable.tables.model.caller import Caller
@@ -27,7 +28,6 @@ class TableConfig:
         "bot_delay_ms",
         "bots",
         "data",
-        "format",
         "frame",
         "game",
         "game_id",
@@ -54,8 +54,6 @@ class TableConfig:
         self.frame = frame.SerializeToString()
         self.game_id = frame.game_id
         self.game, self.rules = _known_rules(message.game, message.rules)
-        # The oldest stored format that can keep this game.
-        self.format = max(message.format, self.game.format(self.rules))
         self.seed = message.seed
         self.stacked_decks = message.stacked_decks
         self.started = message.started
@@ -122,27 +120,21 @@ class TableConfig:
         return not (self.bot_delay_ms or self.slow_seats[seat])
 
 
-def use_format(setup: stored.Setup, number: int) -> None:
-    """Shuts out, for good, the releases that do not know that stored format."""
-    setup.format = max(setup.format, number)
-
-
 def _notice_frame(frame: View) -> bytes:
     return Notice(game_id=frame.game_id, labels=frame.labels).SerializeToString()
 
 
 @lru_cache(maxsize=256)
 def _known_rules(name: str, data: bytes) -> tuple[AnyGame, Message]:
-    """A game, option or choice that this release has not heard of is from a newer one."""
+    """A game, preset, option or choice that this release does not know is from a newer one."""
     if name not in GAMES:
         raise errors.game_too_new() if name else errors.game_unreadable()
-    rules = type(getattr(View(), name).rules).FromString(data)
-    size = rules.ByteSize()
-    rules.DiscardUnknownFields()
-    has_unknown_choice = any(
-        field.enum_type and value not in field.enum_type.values_by_number
-        for field, value in rules.ListFields()
-    )
-    if has_unknown_choice or rules.ByteSize() != size:
+    game, rules = GAMES[name], type(getattr(View(), name).rules).FromString(data)
+    if rules.preset not in _presets_of(name) or has_unknown_part(rules):
         raise errors.game_too_new()
-    return GAMES[name], rules
+    return game, rules
+
+
+@cache
+def _presets_of(game: str) -> frozenset[str]:
+    return frozenset(preset.name for preset in GAMES[game].describe().presets)

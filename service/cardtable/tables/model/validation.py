@@ -3,7 +3,6 @@
 import re
 
 from google.protobuf.duration_pb2 import Duration
-from google.protobuf.message import Message
 
 from cardtable.tables.model.errors import invalid
 
@@ -50,13 +49,6 @@ def check_secret_request_id(request_id: str) -> None:
             field="requestId",
             min=_MIN_SECRET_ID_LENGTH,
         )
-
-
-def is_understood(request: Message) -> bool:
-    """Whether this release knows every field of a request, whose sender may be newer."""
-    known = type(request).FromString(request.SerializeToString())
-    known.DiscardUnknownFields()
-    return known.ByteSize() == request.ByteSize()
 
 
 def milliseconds_in(duration: Duration) -> int:

@@ -3,21 +3,22 @@
 import zlib
 
 from google.protobuf.message import DecodeError
+from google.protobuf.unknown_fields import UnknownFieldSet
 
-from cardtable.storage.v1.table_pb2 import Snapshot
+from cardtable.bots.registry import is_house_bot
+from cardtable.storage import FORMAT
+from cardtable.storage.unknown import has_unknown_part
+from cardtable.storage.v1.table_pb2 import Setup, Snapshot
 from cardtable.tables.model import errors
 from cardtable.tables.model.config import TableConfig
 from cardtable.tables.model.table import Table
 
-# The newest format that this release reads. Each game is written in the oldest that can keep it,
-# so that during an upgrade older replicas go on serving every game that they understand.
-FORMAT = 2
 _CHECKSUM_TAG = Snapshot(checksum=0).SerializeToString()[:1]
 
 
 def encode(table: Table) -> bytes:
     message = Snapshot()
-    message.oldest_reader = table.config.format
+    message.format = FORMAT
     message.setup = table.config.data
     message.version = table.version
     message.etag = table.etag
@@ -40,14 +41,16 @@ def decode(data: bytes, cached: Table | None = None) -> Table:
         raise errors.game_unreadable()
     try:
         message = Snapshot.FromString(data)
-        if message.oldest_reader > FORMAT:
+        if message.format > FORMAT:
             raise errors.game_too_new()
         if cached and cached.etag == message.etag:
             return cached
+        if UnknownFieldSet(message):
+            raise errors.game_too_new()
         if cached and cached.config.data == message.setup:
             config = cached.config
         else:
-            config = TableConfig(message.setup)
+            config = _read_config(message)
         state = config.game.decode(config.rules, message.state)
         return Table(
             config,
@@ -63,3 +66,16 @@ def decode(data: bytes, cached: Table | None = None) -> Table:
         )
     except (DecodeError, KeyError, ValueError):
         raise errors.game_unreadable() from None
+
+
+def _read_config(snapshot: Snapshot) -> TableConfig:
+    """Refuses a setup that a newer release wrote, since this one would ignore what is new in it."""
+    setup = Setup.FromString(snapshot.setup)
+    if snapshot.format < FORMAT:
+        # Whatever is unknown in an older format is a field that has been retired since.
+        setup.DiscardUnknownFields()
+        return TableConfig(setup.SerializeToString())
+    config = TableConfig(snapshot.setup)
+    if has_unknown_part(setup) or not all(is_house_bot(setup.game, b) for b in config.bots if b):
+        raise errors.game_too_new()
+    return config

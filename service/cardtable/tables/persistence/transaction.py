@@ -13,7 +13,7 @@ from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.store.base import Store
 from cardtable.store.games import Commit, IdempotencyRecord
 from cardtable.tables.model import errors
-from cardtable.tables.model.config import TableConfig, use_format
+from cardtable.tables.model.config import TableConfig
 from cardtable.tables.model.idempotency import PendingReceipt
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.tokens import new_etag
@@ -106,9 +106,6 @@ class Transaction:
         self._end(self.table.config.game.forfeit(self.table.state, seat, reason), cause)
 
     def abort(self) -> None:
-        setup = self.table.config.read()
-        use_format(setup, 2)
-        self.configure(setup)
         self._end(self.table.config.game.abort(self.table.state), CAUSE_HOST)
 
     def configure(self, setup: stored.Setup) -> None:

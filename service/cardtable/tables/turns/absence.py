@@ -1,7 +1,6 @@
 """Pausing a table and stepping away from it, and what each does to the clock."""
 
 from cardtable.storage.v1.table_pb2 import Setup
-from cardtable.tables.model.config import use_format
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.v1.event_pb2 import CAUSE_HOST, Cause
 from cardtable.v1.view_pb2 import PLAYER_KIND_PLAYER
@@ -9,7 +8,6 @@ from cardtable.v1.view_pb2 import PLAYER_KIND_PLAYER
 
 def set_paused(transaction: Transaction, setup: Setup, paused: bool) -> None:
     table = transaction.table
-    use_format(setup, 2)
     setup.frame.paused = paused
     if paused:
         setup.paused_at = transaction.now
@@ -47,7 +45,6 @@ def count_timeout(transaction: Transaction, seat: int) -> None:
 
 
 def _mark_away(transaction: Transaction, setup: Setup, seat: int, away: bool) -> None:
-    use_format(setup, 2)
     setup.seats[seat].timeouts = 0
     if away:
         setup.frame.players[seat].away = True

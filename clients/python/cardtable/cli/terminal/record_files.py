@@ -15,6 +15,7 @@ from cardtable.v1.record_pb2 import Record
 _LARGEST = 32 << 20
 _TELLTALE_FIELDS = {"moves", "seed", "salt"}
 _UNKNOWN_FIELD = re.compile(r'has no field named "(.*)" at', re.S)
+_UNKNOWN_VALUE = re.compile(r"Invalid enum value (.*) for enum type", re.S)
 
 
 def read_record(file: BinaryIO) -> Record:
@@ -32,10 +33,10 @@ def read_record(file: BinaryIO) -> Record:
     try:
         return ParseDict(fields, Record())
     except (ParseError, TypeError, ValueError) as error:
-        if unknown := _UNKNOWN_FIELD.search(str(error)):
-            raise BadRecord(
-                f"It has an unknown field, {quoted(unknown[1])}: a slip, or from a newer release."
-            ) from None
+        for kind, pattern in (("field", _UNKNOWN_FIELD), ("value", _UNKNOWN_VALUE)):
+            if unknown := pattern.search(str(error)):
+                what = f"an unknown {kind}, {quoted(unknown[1])}"
+                raise BadRecord(f"It has {what}: a slip, or from a newer release.") from None
         raise BadRecord(f"A field is damaged. {str(error)[:300]}") from None
 
 

@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from cardtable.engine.match import Match
-from cardtable.engine.records import format_of
 from cardtable.engine.shuffle import commitment
+from cardtable.storage import FORMAT
 from cardtable.tournament.referees.base import Opening, Referee
 from cardtable.tournament.rules import rules_message
 from cardtable.v1.record_pb2 import Record
@@ -74,7 +74,7 @@ class LocalTable:
         match, salt = self._match, secrets.token_bytes(16)
         assert match.result is not None
         record = Record(
-            format=format_of(match.game, match.rules, match.result),
+            format=FORMAT,
             game_id=secrets.token_hex(16),
             first_dealer=match.first_dealer,
             seed=match.seed,

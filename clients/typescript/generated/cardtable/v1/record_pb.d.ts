@@ -21,7 +21,7 @@ export declare const file_cardtable_v1_record: GenFile;
  */
 export declare type Record = Message<"cardtable.v1.Record"> & {
   /**
-   * The oldest format that can hold this game: 1, or 2 if it has house rules or was aborted.
+   * The format of the release that wrote this record. A release reads its own and earlier ones.
    *
    * @generated from field: int32 format = 1;
    */
@@ -157,7 +157,7 @@ export declare type Record = Message<"cardtable.v1.Record"> & {
  */
 export declare type RecordJson = {
   /**
-   * The oldest format that can hold this game: 1, or 2 if it has house rules or was aborted.
+   * The format of the release that wrote this record. A release reads its own and earlier ones.
    *
    * @generated from field: int32 format = 1;
    */
