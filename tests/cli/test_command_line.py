@@ -41,6 +41,13 @@ def test_serve_loads_no_other_subcommand():
     assert not loaded & {"scipy", "numba", "jinja2", "cardtable.tournament", "cardtable.client"}
 
 
+def test_scipy_is_loaded_only_when_figures_are_worked_out():
+    script = "import sys, cardtable.cli.bot, cardtable.cli.tournament; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "cardtable.tournament.stats.elo" in loaded
+    assert not loaded & {"scipy.optimize", "scipy.sparse", "scipy.special", "numba"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

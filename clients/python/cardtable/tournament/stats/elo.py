@@ -7,9 +7,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, stdtrit
 
 from cardtable.tournament.stats.shares import CONFIDENCE
 
@@ -28,7 +27,7 @@ class Rating(NamedTuple):
 
 def score_at(elo: float) -> float:
     """The score expected of a bot that leads by this much."""
-    return float(expit(elo / _ELO_PER_LOGIT))
+    return float(scipy.special.expit(elo / _ELO_PER_LOGIT))
 
 
 def elo_at(score: float) -> float | None:
@@ -78,7 +77,10 @@ class Ratings:
     @property
     def bounded(self) -> bool:
         """False if some bots took nothing from the rest, so that the prior alone limits the gap."""
-        return bool(connected_components(self._took_points, connection="strong")[0] == 1)
+        return bool(
+            scipy.sparse.csgraph.connected_components(self._took_points, connection="strong")[0]
+            == 1
+        )
 
     def fit(self) -> list[Rating]:
         tables = [self._tables[key] for key in sorted(self._tables)] + list(self._prior())
@@ -95,7 +97,9 @@ class Ratings:
         errors = np.sqrt(np.diag(inverse @ spread @ inverse))
         ratings = []
         for bot, (strength, error) in enumerate(zip(strengths, errors, strict=True)):
-            margin = error * stdtrit(max(self._sets[bot] - 1, 1), (1 + CONFIDENCE) / 2)
+            margin = error * scipy.special.stdtrit(
+                max(self._sets[bot] - 1, 1), (1 + CONFIDENCE) / 2
+            )
             ends = (strength, strength - margin, strength + margin)
             ratings.append(Rating(*(float(end) * _ELO_PER_LOGIT for end in ends)))
         return ratings
@@ -118,7 +122,9 @@ class Ratings:
         information, spread = np.zeros((2, self._bots, self._bots))
         for table in tables:
             block = np.ix_(table.bots, table.bots)
-            chances = expit(np.subtract.outer(strengths[table.bots], strengths[table.bots]))
+            chances = scipy.special.expit(
+                np.subtract.outer(strengths[table.bots], strengths[table.bots])
+            )
             expected = (table.comparisons * chances).sum(axis=1)
             weights = table.sets * table.comparisons * chances * (1 - chances)
             cross = np.outer(table.won, expected)

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from scipy.special import stdtrit
+import scipy
 
 from cardtable.tournament.stats.shares import CONFIDENCE
 
@@ -39,5 +39,5 @@ class Lead:
         if not spread:
             return None
         error = math.sqrt(spread * sets / (sets - 1)) / self._hands
-        margin = error * float(stdtrit(sets - 1, (1 + CONFIDENCE) / 2))
+        margin = error * float(scipy.special.stdtrit(sets - 1, (1 + CONFIDENCE) / 2))
         return float(lead) - margin, float(lead) + margin

@@ -8,8 +8,8 @@ been seen. That keeps it finite when every set has had the same result.
 import math
 from collections import Counter
 
-from scipy.optimize import brentq
-from scipy.special import fdtrc
+# SciPy imports a submodule when it is first used, which keeps the command line quick to start.
+import scipy
 
 CONFIDENCE = 0.95
 _EDGE = 1e-12
@@ -49,7 +49,7 @@ class Share:
         largest = max(out_of for _, out_of in self._sets)
         extreme = largest * (share if side > 0 else 1 - share)
         steepest = (1 - _EDGE) / max(extreme, -min(excesses)[0])
-        tilt = steepest if slope(steepest) >= 0 else brentq(slope, 0, steepest)
+        tilt = steepest if slope(steepest) >= 0 else scipy.optimize.brentq(slope, 0, steepest)
         return max(sum(count * math.log1p(tilt * excess) for excess, count in excesses), 0.0)
 
     def p_value(self, share: float) -> float:
@@ -57,7 +57,7 @@ class Share:
         sets, value = self.sets, self.value
         if len({won / out_of for won, out_of in self._sets}) > 1:
             # As Student's t does for the normal, F in place of chi-squared allows for few sets.
-            return float(fdtrc(1, sets - 1, 2 * self.misfit(share)))
+            return float(scipy.special.fdtrc(1, sets - 1, 2 * self.misfit(share)))
         # With no spread to go by, this is the exact chance of having missed every one of the
         # extreme sets that would make up the gap. For all wins, it is Clopper and Pearson's.
         ordinary = share / value if share < value else (1 - share) / max(1 - value, _EDGE)
@@ -72,8 +72,12 @@ class Share:
         def margin(share: float) -> float:
             return self.p_value(share) - (1 - CONFIDENCE)
 
-        low = 0.0 if margin(_EDGE) >= 0 else brentq(margin, _EDGE, inside, xtol=1e-9)
-        high = 1.0 if margin(1 - _EDGE) >= 0 else brentq(margin, inside, 1 - _EDGE, xtol=1e-9)
+        low = 0.0 if margin(_EDGE) >= 0 else scipy.optimize.brentq(margin, _EDGE, inside, xtol=1e-9)
+        high = (
+            1.0
+            if margin(1 - _EDGE) >= 0
+            else scipy.optimize.brentq(margin, inside, 1 - _EDGE, xtol=1e-9)
+        )
         return float(low), float(high)
 
 
