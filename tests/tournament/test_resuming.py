@@ -151,7 +151,10 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
     [
         ("sets.jsonl", '"number":3,', '"number":2,', "Line 3"),
         ("sets.jsonl", '"number":3,', "\0\0\0", "Line 3"),
-        ("tournament.json", '"format": 1', '"format": 3', "newer release"),
+        ("tournament.json", '"format": 3', '"format": 4', "newer release"),
+        ("tournament.json", '"stortok"', '"whist"', "the game 'whist', which this release"),
+        ("tournament.json", '"openPile"', '"openStock"', "the rule openStock=False, which"),
+        ("tournament.json", '"gauntlet"', '"swiss"', "the setting 'swiss', which"),
         ("tournament.json", "{", "", "damaged"),
     ],
 )
@@ -203,3 +206,22 @@ def test_a_folder_of_format_1_opens_and_goes_on(server, tmp_path):
     results = play(server, tmp_path, bots=["heuristic", "quitter=cmd:false"], sets=2)
     assert (results["sets"], results["secret"]) == (2, standings(fixture)["secret"])
     assert game_rows(tmp_path)[0]["seed"] in (fixture / "records" / "000001-1.json").read_text()
+
+
+@pytest.mark.parametrize("name", ["format-2-finished", "format-2-unfinished"])
+def test_a_folder_of_format_2_opens_whole(tmp_path, name):
+    fixture = HERE / "fixtures" / name
+    merge([ResultsFolder(fixture)], ResultsFolder(tmp_path), partial=True)
+    assert keeps(standings(tmp_path), standings(fixture))
+
+
+def test_an_unfinished_folder_of_format_2_is_played_to_the_end(tmp_path, monkeypatch):
+    out = shutil.copytree(HERE / "fixtures" / "format-2-unfinished", tmp_path / "out")
+    before = (out / "sets.jsonl").read_text()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "quit.sh").write_text("exit 1")
+    table = {"game": "spades", "preset": "classic", "seats": 3}
+    bots = ["heuristic", "random", "quitter=cmd:sh quit.sh"]
+    results = play(None, out, **table, rules={"max_hands": 1, "deck": "jokers"}, bots=bots)
+    assert (results["complete"], results["sets"]) == (True, 4)
+    assert (out / "sets.jsonl").read_text().startswith(before)

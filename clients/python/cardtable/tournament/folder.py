@@ -9,15 +9,17 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from google.protobuf.json_format import Parse, ParseError
 
 from cardtable.engine.records import BadRecord
+from cardtable.engine.registry import GAMES as KNOWN_GAMES
+from cardtable.storage import FORMAT
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.plan import Plan
-from cardtable.tournament.stored import FORMAT
+from cardtable.tournament.rules import rules_message
 from cardtable.v1.record_pb2 import Record
 
 PLAN, JOURNAL, RECORDS = "tournament.json", "sets.jsonl", "records"
@@ -63,9 +65,15 @@ class ResultsFolder:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
                 raise BadInput(f"{path} is from a newer release of cardtable. Upgrade to read it.")
-            return Plan.model_validate(fields)
+            plan = Plan.model_validate(fields)
         except (ValueError, KeyError, TypeError):
             raise BadInput(f"{path} is damaged, or is not a tournament's.") from None
+        if unknown := _unknown_name(plan, fields):
+            raise BadInput(
+                f"{path} has {unknown}, which this release of cardtable does not know. "
+                "Upgrade to read it."
+            )
+        return plan
 
     def write_plan(self, plan: Plan) -> None:
         with self.replacing(PLAN) as file:
@@ -132,3 +140,17 @@ class ResultsFolder:
         if (self.path / JOURNAL).exists():
             with (self.path / JOURNAL).open("rb") as journal:
                 yield from (line for line in journal if line.endswith(b"\n"))
+
+
+def _unknown_name(plan: Plan, fields: dict[str, Any]) -> str | None:
+    """A setting, game or rule that a later release added. Ignoring it would change the results."""
+    if settings := fields.keys() - plan.model_dump().keys():
+        return f"the setting {min(settings)!r}"
+    if plan.game not in KNOWN_GAMES:
+        return f"the game {plan.game!r}"
+    for rule, value in plan.rules.items():
+        try:
+            rules_message(plan.game, {rule: value})
+        except ParseError:
+            return f"the rule {rule}={value}"
+    return None

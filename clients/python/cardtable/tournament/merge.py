@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from itertools import groupby, repeat
 
+from cardtable.storage import FORMAT
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.folder import PLAN, ResultsFolder, record_name
 from cardtable.tournament.outcomes import SetOutcome
@@ -18,6 +19,7 @@ def merge(shards: list[ResultsFolder], out: ResultsFolder, *, partial: bool = Fa
     plans = _plans(shards)
     plan = plans[0].model_copy(
         update={
+            "format": FORMAT,
             "shard": Shard(),
             "merged": True,
             "sets": max(each.sets for each in plans),

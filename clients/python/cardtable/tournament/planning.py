@@ -5,12 +5,12 @@ import secrets
 from importlib.metadata import version
 from pathlib import Path
 
-from cardtable.engine.registry import GAMES
+from cardtable.storage import FORMAT
 from cardtable.tournament.deal_file import read_deals
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.options import Options
 from cardtable.tournament.plan import Deal, Entrant, Plan
-from cardtable.tournament.rules import resolve_rules, rules_message
+from cardtable.tournament.rules import resolve_rules
 from cardtable.tournament.specs import BotSpec
 from cardtable.tournament.stats.sprt import Sprt
 
@@ -27,14 +27,13 @@ def new_plan(options: Options, bots: list[BotSpec]) -> Plan:
     deals = []
     if options.deal_file:
         deals = read_deals(Path(options.deal_file).expanduser(), options.game, rules, options.seats)
-    format_of_rules = GAMES[options.game].format(rules_message(options.game, rules))
     if options.shard.parts > 1 and not secret:
         raise BadInput(
             f"Shards must share their seeds. Set {SECRET_VARIABLE} to the same random text for "
             "each, such as the output of `openssl rand -hex 16`, or give --seed."
         )
     return Plan(
-        format=max(format_of_rules, 2 if options.gauntlet or deals else 1),
+        format=FORMAT,
         game=options.game,
         rules=rules,
         seats=options.seats,
@@ -65,6 +64,7 @@ def resumed_plan(begun: Plan, asked: Plan, options: Options) -> Plan:
         )
     return begun.model_copy(
         update={
+            "format": FORMAT,
             "sets": options.sets or begun.sets,
             "seed_guessable": begun.seed_guessable or asked.seed_guessable,
             "merged": False,

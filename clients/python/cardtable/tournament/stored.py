@@ -3,9 +3,6 @@
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-# The newest that this release reads. A folder has the oldest that no release would misread.
-FORMAT = 2
-
 
 class Stored(BaseModel):
     model_config = ConfigDict(
