@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cardtable.bots.registry import house_bot
 from cardtable.engine.match import Match
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.v1.stortok_pb2 import StortokRules
 from tests.engine.variants import random_spades_rules
 
@@ -20,7 +20,7 @@ PRESET_TABLES = [
 
 
 def preset_match(game, preset, seats, seed="", hands=3):
-    length = {"spades": {"max_hands": hands}, "stortok": {}}.get(game, MANIFESTS[game].short_game)
+    length = {"spades": {"max_hands": hands}, "stortok": {}}.get(game, GAMES[game].short_game)
     return Match(game, {"preset": preset, **length}, seats=seats, seed=seed)
 
 

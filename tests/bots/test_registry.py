@@ -7,7 +7,7 @@ import pytest
 from cardtable.bots.registry import available_bots, house_bot
 from cardtable.engine.errors import Refusal
 from cardtable.engine.match import Match
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 
 
 def run_python(code):
@@ -20,7 +20,7 @@ def test_bots_are_listed_weakest_first_and_found_in_any_case(game):
     assert [(bot.name, bot.slow) for bot in bots] == [
         ("random", False),
         ("heuristic", False),
-        *[("search", True)] * ("search" in MANIFESTS[game].bots),
+        *[("search", True)] * ("search" in GAMES[game].bots),
     ]
     assert [house_bot(game.upper(), bot.name.title()) for bot in bots] == bots
 

@@ -22,16 +22,16 @@ from tests.support.redis_process import find_program
 from tests.support.wire import Grpc, Rest
 
 IMAGE = json.loads(os.environ["IMAGE"])
-MANIFESTS = render({})
-SPEC = container(MANIFESTS, "Deployment")
-VARIABLES = variables(MANIFESTS, "Deployment")
+GAMES = render({})
+SPEC = container(GAMES, "Deployment")
+VARIABLES = variables(GAMES, "Deployment")
 PORTS = {port["name"]: port["containerPort"] for port in SPEC["ports"]}
 
 
 def redis_command(folder):
-    password = variables(MANIFESTS, "StatefulSet")["REDISCLI_AUTH"]
+    password = variables(GAMES, "StatefulSet")["REDISCLI_AUTH"]
     here = {"$(REDISCLI_AUTH)": password, "/data": str(folder)}
-    arguments = container(MANIFESTS, "StatefulSet")["args"]
+    arguments = container(GAMES, "StatefulSet")["args"]
     return [find_program("redis-server"), *(here.get(each, each) for each in arguments)]
 
 

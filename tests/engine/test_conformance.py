@@ -10,11 +10,11 @@ from cardtable.engine.cards import NAMES
 from cardtable.engine.errors import Refusal
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.notation import write_move
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.v1.errors_pb2 import ErrorReason
 from cardtable.v1.view_pb2 import END_REASON_RESIGNATION, GAME_STATUS_OVER, Legal
 from tests.engine.positions import kind
-from tests.engine.variants import OPTIONS, VARIANTS, positions, random_game
+from tests.engine.variants import VARIANTS, options_to_try, positions, random_game
 
 ANY_MOVE = legal_moves(Legal(bids=range(-1, 20), cards=NAMES, pick_up=True, blind_offered=True))
 REASONS = set(ErrorReason.keys())
@@ -35,7 +35,7 @@ def accepted(match, seat, moves):
 @pytest.mark.parametrize("game", GAMES)
 def test_the_variants_try_every_option(game):
     fields = getattr(GAMES[game].describe().presets[0], game).DESCRIPTOR.fields_by_name
-    tried = {"preset"}.union(MANIFESTS[game].short_game, *OPTIONS.get(game, ()))
+    tried = {"preset"}.union(GAMES[game].short_game, *options_to_try(game))
     assert tried >= set(fields), "Add the others to OPTIONS in tests/engine/variants.py."
 
 

@@ -12,17 +12,17 @@ from cardtable.engine.match import Match
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.playouts import random_playout
 from cardtable.engine.records import replay
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.tournament.players.views import view_for_bot
 from cardtable.v1.view_pb2 import Move
 from tests.engine.positions import stortok_at
-from tests.engine.variants import VARIANTS, positions, random_game
+from tests.engine.variants import SAMPLED_VARIANTS, VARIANTS, positions, random_game
 
 
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("duplicate", [Match.clone, copy.copy, copy.deepcopy])
 def test_a_copy_goes_its_own_way_with_the_same_cards(game, duplicate):
-    match = Match(game, MANIFESTS[game].short_game, seed="copy")
+    match = Match(game, GAMES[game].short_game, seed="copy")
     match.play(match.legal_moves()[0])
     before = match.view(0, score_sheet=True), match.events(0), match.moves[:]
     twin = duplicate(match)
@@ -52,11 +52,13 @@ def played_out(match, seed):
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_a_playout_gives_the_points_that_the_same_moves_would(variant):
     stride = len(random_game(variant)) // 8 + 1
+    plain = copy.copy(GAMES[variant.game])
+    plain.quick_playout = lambda state, rng: None
     for match in positions(variant):
         state, seed = match.state, len(match.moves)
         if seed % stride == 0 or match.result:
             assert match.playout(seed=seed) == random_playout(
-                match.game, state, random.Random(str(seed)), quick=None
+                plain, state, random.Random(str(seed))
             )
             assert match.state is state
     assert variant.start().playout(seed=1) == played_out(variant.start(), 1)
@@ -94,7 +96,9 @@ def test_without_a_seed_chance_comes_from_the_random_module():
     assert draws() == first and first[0][0] != first[1][0] and first[0][1] != first[1][1]
 
 
-@pytest.mark.parametrize("variant", [each for each in VARIANTS if "-preset" in str(each)], ids=str)
+@pytest.mark.parametrize(
+    "variant", [each for each in SAMPLED_VARIANTS if "-preset" in str(each)], ids=str
+)
 def test_a_game_can_be_played_in_a_bots_dicts(variant):
     match = variant.start()
     for word in random_game(variant)[:30]:

@@ -113,8 +113,8 @@ def test_ranges(game, option, lowest, highest):
         ("spades", {"bag_penalty": 9}, 4, "bagPenalty"),
         ("spades", {"deals": 2}, 4, "deals"),
         ("spades", StortokRules(), 4, "not rules for spades"),
-        ("stortok", {}, 1, "2 to 5 seats"),
-        ("stortok", {}, 6, "2 to 5 seats"),
+        ("stortok", {}, 1, "2, 3, 4 or 5 seats"),
+        ("stortok", {}, 6, "2, 3, 4 or 5 seats"),
         ("stortok", {"preset": "traditional", "open_pile": True}, 4, "openPile"),
     ],
 )

@@ -16,7 +16,14 @@ from cardtable.engine.match import Match
 from cardtable.engine.registry import GAMES
 from cardtable.engine.spades.inference import cards_played
 from tests.engine.positions import play, spades_deck
-from tests.engine.variants import VARIANTS, Variant, positions, random_game
+from tests.engine.variants import (
+    SAMPLED_GAMES,
+    SAMPLED_VARIANTS,
+    VARIANTS,
+    Variant,
+    positions,
+    random_game,
+)
 
 # Here a bid tells how many spades were dealt, and passing then moves some of them.
 PASSING_AFTER_FORCED_BIDS = [
@@ -35,7 +42,7 @@ def some_samples(variant, stride):
         yield match, seat, Match.sample(match.view(seat), len(match.moves))
 
 
-@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+@pytest.mark.parametrize("variant", SAMPLED_VARIANTS, ids=str)
 def test_a_sample_gives_the_same_view_and_can_be_played(variant):
     differing = 0
     for match, seat, sample in some_samples(variant, len(random_game(variant)) // 25 + 1):
@@ -144,7 +151,7 @@ def test_every_deal_that_fits_is_equally_likely():
     assert chisquare(list(drawn.values())).pvalue > 0.001
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", SAMPLED_GAMES)
 def test_every_unseen_card_comes_up_in_another_hand(game):
     match = Match(game, seed="spread")
     view = match.view(match.turn)

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from cardtable.engine.errors import Refusal
+from cardtable.engine.game import Game
 from cardtable.engine.match import Match
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 
 OPTIONS = {
     "spades": [
@@ -45,6 +46,7 @@ OPTIONS = {
 }
 PARTNERS = ("partnership", "jokers", "whiz")
 MIXES = 6
+SAMPLED_GAMES = [name for name, game in GAMES.items() if type(game).sample is not Game.sample]
 # The cards that a deal turns face up, which are no secret although nobody has played them.
 TURNED_UP = {"stortok": lambda view: {view.stortok.trumps.turned_card}}
 
@@ -62,7 +64,7 @@ class Variant(NamedTuple):
         return "-".join([self.game, str(self.seats), self.name or "-".join(options)])
 
     def start(self, number=0, **more):
-        rules = {**MANIFESTS[self.game].short_game, **json.loads(self.rules)}
+        rules = {**GAMES[self.game].short_game, **json.loads(self.rules)}
         dealer = (number + len(str(self))) % self.seats
         seed = f"{self}/{number}"
         return Match(self.game, rules, seats=self.seats, seed=seed, first_dealer=dealer, **more)
@@ -110,6 +112,19 @@ def spades_mix(number):
     return Variant("spades", seats, json.dumps(rules), f"mix-{number}")
 
 
+def options_to_try(game):
+    """The game's entry in OPTIONS, or else each choice, least number and flipped switch."""
+    if game in OPTIONS:
+        return OPTIONS[game]
+    fields = GAMES[game].default_rules().DESCRIPTOR.fields_by_camelcase_name
+    return [
+        {fields[option.name].name: value}
+        for option in GAMES[game].describe().options
+        for value in [choice.name for choice in option.choices]
+        or [option.min if option.HasField("min") else not option.default_switch]
+    ]
+
+
 def _variants():
     for name, game in GAMES.items():
         presets = game.describe().presets
@@ -117,7 +132,7 @@ def _variants():
             for seats in preset.seat_counts:
                 yield Variant(name, seats, json.dumps({"preset": preset.name}))
         sizes = presets[0].seat_counts
-        for index, rules in enumerate(OPTIONS.get(name, ())):
+        for index, rules in enumerate(options_to_try(name)):
             partners = rules.get("partnerships", rules.get("preset") in PARTNERS)
             yield Variant(name, 4 if partners else sizes[index % len(sizes)], json.dumps(rules))
     for number in range(MIXES):
@@ -125,6 +140,7 @@ def _variants():
 
 
 VARIANTS = list(_variants())
+SAMPLED_VARIANTS = [each for each in VARIANTS if each.game in SAMPLED_GAMES]
 
 
 @cache

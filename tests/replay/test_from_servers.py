@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from cardtable.client import Client
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from tests.support.ports import wait_until
 
 TABLES = [
@@ -41,7 +41,7 @@ def check(replay, client, server, tmp_path):
 @pytest.mark.parametrize(("name", "preset", "seats"), TABLES)
 def test_every_kind_of_table_verifies(client, check, name, preset, seats):
     bots = [{"bot": "random"}] + [{"bot": "heuristic"}] * (seats - 1)
-    rules = {"preset": preset, **MANIFESTS[name].short_game}
+    rules = {"preset": preset, **GAMES[name].short_game}
     game = client.new_game(name, rules, seats=bots, first_dealer=1)
     assert check(game).endswith(" the game.\n")
 

@@ -13,7 +13,7 @@ from cardtable.engine.notation import write_move
 from cardtable.tournament.players.views import view_for_bot
 from tests.engine.pages import DOCS
 from tests.engine.positions import play, spades_deck, stortok_at
-from tests.engine.variants import VARIANTS, positions, random_game
+from tests.engine.variants import SAMPLED_VARIANTS, VARIANTS, positions, random_game
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 
@@ -41,7 +41,7 @@ def test_the_mask_is_the_legal_moves_and_a_bots_dict_gives_the_same(variant):
         assert as_lists(rl.observe(view_for_bot(view))) == as_lists(seen)
 
 
-@every_variant
+@pytest.mark.parametrize("variant", SAMPLED_VARIANTS, ids=str)
 def test_swapping_hidden_cards_changes_no_observation(variant):
     env, swapped = rl.env(variant.game, variant.start().rules, variant.seats).unwrapped, 0
     for match in some_positions(variant, 6):

@@ -10,14 +10,14 @@ from pettingzoo.test import api_test, seed_test
 
 from cardtable import rl
 from cardtable.engine.errors import Refusal
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from tests.engine.variants import VARIANTS
 
 PRESETS = [each for each in VARIANTS if json.loads(each.rules).keys() == {"preset"}]
 
 
 def short_env(game, seats=4, **rules):
-    return rl.env(game, {**MANIFESTS[game].short_game, **rules}, seats=seats)
+    return rl.env(game, {**GAMES[game].short_game, **rules}, seats=seats)
 
 
 # A seat that has no move has an empty mask, as in PettingZoo's own card games.

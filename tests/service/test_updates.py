@@ -7,7 +7,7 @@ import pytest
 
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.notation import write_move
-from cardtable.engine.registry import MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.store.memory import MemoryStore
 from cardtable.tables.calls.new_game import read_request
 from cardtable.tables.model.views import append_events, fill_view
@@ -24,7 +24,7 @@ NOW = 1_800_000_000_120
 
 
 async def new_game(variant):
-    rules = {**MANIFESTS[variant.game].short_game, **json.loads(variant.rules)}
+    rules = {**GAMES[variant.game].short_game, **json.loads(variant.rules)}
     request = NewGameRequest(
         seats=[{"name": f'Zoë "{seat}" }}'} for seat in range(variant.seats)],
         seed=str(variant),

@@ -1,6 +1,6 @@
 """Finds house bots by name.
 
-A game's bots live in the folder named after it. Its manifest lists them,
+A game's bots live in the folder named after it. `Game.bots` lists them,
 and each is a module with a function `choose(view, seed)`.
 """
 
@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from cardtable.engine.errors import Refusal, quoted
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.v1.view_pb2 import Move, View
 
 
@@ -72,11 +72,16 @@ def _bots(game: str) -> dict[str, HouseBot]:
         raise Refusal(
             "INVALID_REQUEST", f"There is no game {quoted(game)}. Choose from: {', '.join(GAMES)}."
         )
-    folder = f"{__package__}.{game}"
-    bots = [HouseBot("random", "Makes any legal move.", f"{__package__}.random_moves")]
-    for name, description in MANIFESTS[game].bots.items():
-        bots.append(HouseBot(name, description, f"{folder}.{name}", slow=name == "search"))
-    return {bot.name: bot for bot in bots}
+    any_move = f"{__package__}.random_moves"
+    bots = {
+        "random": HouseBot("random", "Makes any legal move.", any_move),
+        # Clocks and away seats need a `heuristic`, so a game without its own gets this one.
+        "heuristic": HouseBot("heuristic", "Makes any legal move, as random does.", any_move),
+    }
+    for name, description in GAMES[game].bots.items():
+        module = f"{__package__}.{game}.{name}"
+        bots[name] = HouseBot(name, description, module, slow=name == "search")
+    return bots
 
 
 def _installed(bot: HouseBot) -> bool:

@@ -32,8 +32,7 @@ def dealt_hands(
 
 
 def ended(result: Result) -> Event:
-    seat = result.forfeited_seat if result.HasField("forfeited_seat") else None
-    return Event(seat=seat, game_over=result)
+    return Event(game_over=result)
 
 
 def seen_by(step: Step[Any], seat: int | None) -> list[Event]:

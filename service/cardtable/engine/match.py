@@ -10,8 +10,8 @@ from cardtable.engine.errors import Refusal
 from cardtable.engine.events import seen_by
 from cardtable.engine.game import Step
 from cardtable.engine.notation import as_move, write_move
-from cardtable.engine.playouts import points_of, random_playout
-from cardtable.engine.registry import MANIFESTS, game_named
+from cardtable.engine.playouts import random_playout
+from cardtable.engine.registry import game_named
 from cardtable.engine.sampling import sample_states
 from cardtable.engine.seats import check_seat
 from cardtable.engine.shuffle import shuffled
@@ -98,7 +98,7 @@ class Match:
     @property
     def points(self) -> list[int]:
         """Each seat's points from the finished hands or deals, as in a `Result`."""
-        return points_of(self.game, self.state)
+        return list(self.state.points)
 
     def view(
         self, seat: int | None = None, *, score_sheet: bool = False, rules_text: bool = False
@@ -151,10 +151,10 @@ class Match:
 
         The match does not change.
         """
-        state, quick = self.state, MANIFESTS[self.game.name].quick_playout
+        state = self.state
         if move is not None:
             state = self.game.apply(state, self.turn or 0, as_move(move)).state
-        return random_playout(self.game, state, _rng(seed), quick)
+        return random_playout(self.game, state, _rng(seed))
 
     def forfeit(
         self, seat: int, reason: EndReason.ValueType = view_pb2.END_REASON_RESIGNATION

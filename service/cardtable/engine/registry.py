@@ -5,15 +5,11 @@ from types import MappingProxyType
 
 from cardtable.engine.errors import Refusal, quoted, wrong_type
 from cardtable.engine.game import AnyGame
-from cardtable.engine.manifest import Manifest
-from cardtable.engine.spades.manifest import MANIFEST as SPADES
-from cardtable.engine.stortok.manifest import MANIFEST as STORTOK
+from cardtable.engine.spades.game import Spades
+from cardtable.engine.stortok.game import Stortok
 from cardtable.engine.wording import listed
 
-_ALL = (SPADES, STORTOK)
-
-MANIFESTS: Mapping[str, Manifest] = MappingProxyType({each.game.name: each for each in _ALL})
-GAMES: Mapping[str, AnyGame] = MappingProxyType({each.game.name: each.game for each in _ALL})
+GAMES: Mapping[str, AnyGame] = MappingProxyType({game.name: game for game in (Spades(), Stortok())})
 
 
 def game_named(name: str) -> AnyGame:

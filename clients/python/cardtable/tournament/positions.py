@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cardtable.bots.registry import house_bot
 from cardtable.engine.match import Match
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.games import profile
 from cardtable.tournament.rules import resolve_rules, rules_message
@@ -24,7 +24,7 @@ class TableKind(NamedTuple):
     overrides: Mapping[str, str]
 
     def rules(self) -> dict[str, Any]:
-        overrides = {**MANIFESTS[self.game].short_game, **self.overrides}
+        overrides = {**GAMES[self.game].short_game, **self.overrides}
         return resolve_rules(self.game, self.preset, overrides, self.seats)
 
     def flags(self) -> list[str]:

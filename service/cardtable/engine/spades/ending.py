@@ -62,22 +62,11 @@ def end_reason(
     return None
 
 
-def forfeit(state: SpadesState, seat: int, reason: EndReason.ValueType) -> Step[SpadesState]:
+def forfeit_result(state: SpadesState, seat: int) -> Result:
+    """The seat and its partner lose, and the best of the other sides win."""
     every_side = sides(state.rules, len(state.hands))
     others = sorted(other for side in every_side if seat not in side for other in side)
-    result = _won_by_best(others, state.read_board().scores, reason)
-    result.forfeited_seat = seat
-    return _cut_short(state, result)
-
-
-def abort(state: SpadesState) -> Step[SpadesState]:
-    scores = state.read_board().scores
-    return _cut_short(state, Result(reason=view_pb2.END_REASON_ABORTED, points=scores))
-
-
-def _cut_short(state: SpadesState, result: Result) -> Step[SpadesState]:
-    state = state._replace(phase=OVER, turn=None, trick=EMPTY_PILE, face_down=(), result=result)
-    return Step(state, [events.ended(result)])
+    return _won_by_best(others, state.points, view_pb2.END_REASON_UNSPECIFIED)
 
 
 def _won_by_best(

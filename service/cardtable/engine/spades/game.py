@@ -1,20 +1,22 @@
 """Spades as a `Game`."""
 
-from cardtable.engine.cards import NAMES, NO_CARDS, Card, parse_card
+from types import MappingProxyType
+
+from cardtable.engine.cards import EMPTY_PILE, NAMES, NO_CARDS, Card
 from cardtable.engine.errors import Refusal
-from cardtable.engine.game import Step
-from cardtable.engine.moves import action_of, game_over, out_of_turn
-from cardtable.engine.options import described
-from cardtable.engine.seats import check_seat
+from cardtable.engine.game import Game, Step
 from cardtable.engine.spades import bidding, ending, passing, tricks
 from cardtable.engine.spades.deck import deck_for
+from cardtable.engine.spades.legal_bids import legal_bids
 from cardtable.engine.spades.options import OPTIONS
+from cardtable.engine.spades.playout import quick_playout
 from cardtable.engine.spades.presets import PRESETS
-from cardtable.engine.spades.rules import has_house_rules, in_full, resolve
+from cardtable.engine.spades.rules import in_full, resolve_house_rules
 from cardtable.engine.spades.sampling import sample
 from cardtable.engine.spades.state import (
     BIDDING,
     BLIND,
+    OVER,
     PASSING,
     PLAYING,
     WAITING,
@@ -23,11 +25,9 @@ from cardtable.engine.spades.state import (
     encode,
 )
 from cardtable.engine.spades.text import explain
-from cardtable.engine.spades.view import show, show_private
 from cardtable.v1 import spades_pb2 as pb
-from cardtable.v1.catalog_pb2 import GameInfo
 from cardtable.v1.spades_pb2 import SpadesRules, SpadesView
-from cardtable.v1.view_pb2 import EndReason, Move, Result
+from cardtable.v1.view_pb2 import Legal, Move, Result, View
 
 _WANTED_MOVE = {
     BLIND: "You are offered a blind bid: answer with blind, true or false.",
@@ -37,31 +37,39 @@ _WANTED_MOVE = {
 }
 
 
-class Spades:
+class Spades(Game[SpadesRules, SpadesState]):
     name = "spades"
+    title = "Spades"
+    summary = "Bid the tricks that you will take, then take them. Spades are trumps."
+    state_type = SpadesState
+    presets = PRESETS
+    options = OPTIONS
+    bots = MappingProxyType(
+        {
+            "heuristic": "Counts its tricks, plays for its contract, avoids bags and covers a nil.",
+            "search": "Guesses the hidden hands from the bids and play, and plays each choice out.",
+        }
+    )
+    short_game = MappingProxyType({"max_hands": 3})
 
-    resolve = staticmethod(resolve)
-    explain = staticmethod(explain)
     deal = staticmethod(bidding.deal)
-    show = staticmethod(show)
-    show_private = staticmethod(show_private)
-    sample = staticmethod(sample)
+    forfeit_result = staticmethod(ending.forfeit_result)
+    explain = staticmethod(explain)
     encode = staticmethod(encode)
     decode = staticmethod(decode)
-
-    def describe(self) -> GameInfo:
-        summary = "Bid the tricks that you will take, then take them. Spades are trumps."
-        defaults = in_full(SpadesRules.FromString(PRESETS[0].values))
-        return described(self, "Spades", summary, PRESETS, OPTIONS, defaults)
-
-    def format(self, rules: SpadesRules) -> int:
-        return 2 if has_house_rules(rules) else 1
+    sample = staticmethod(sample)
+    quick_playout = staticmethod(quick_playout)
 
     def deck(self, seats: int, rules: SpadesRules | None = None) -> tuple[Card, ...]:
         return deck_for(rules or SpadesRules(), seats).cards
 
-    def setup(self, rules: SpadesRules, seats: int, first_dealer: int) -> SpadesState:
-        check_seat(first_dealer, seats, "firstDealer")
+    def default_rules(self) -> SpadesRules:
+        return in_full(super().default_rules())
+
+    def resolve(self, asked: SpadesRules, seats: int) -> SpadesRules:
+        return resolve_house_rules(super().resolve(asked, seats), seats)
+
+    def initial_state(self, rules: SpadesRules, seats: int, first_dealer: int) -> SpadesState:
         deck, zeros = deck_for(rules, seats), (0,) * seats
         board = SpadesView(scores=rules.start.scores or zeros, bags=rules.start.bags or zeros)
         if rules.deck > pb.SPADES_DECK_STANDARD:
@@ -72,41 +80,47 @@ class Spades:
             rules, deck, WAITING, first_dealer, None, hands, board.SerializeToString()
         )
 
-    def wanted_deck(self, state: SpadesState) -> int | None:
-        return state.read_board().hand_number + 1 if state.phase == WAITING else None
+    def list_moves(self, state: SpadesState, seat: int, legal: Legal) -> None:
+        if state.phase == PLAYING:
+            legal.cards.extend(state.deck.names_in(tricks.playable(state, seat)))
+        elif state.phase == BIDDING:
+            legal.bids.extend(legal_bids(state, state.read_board(), seat))
+        elif state.phase == PASSING:
+            legal.cards.extend(state.deck.names_in(state.hands[seat]))
+        else:
+            legal.blind_offered = True
 
-    def turn(self, state: SpadesState) -> int | None:
-        return state.turn
-
-    def result(self, state: SpadesState) -> Result | None:
-        return state.result
-
-    def apply(self, state: SpadesState, seat: int, move: Move) -> Step[SpadesState]:
-        action = action_of(move)
-        card = parse_card(move.card) if action == "card" else None
-        if seat != state.turn:
-            raise out_of_turn(state.turn, state.result)
+    def make_move(
+        self, state: SpadesState, seat: int, move: Move, card: Card | None
+    ) -> Step[SpadesState]:
         if card is not None and state.phase == PLAYING:
             return tricks.play(state, seat, card)
-        if action == "tricks" and state.phase == BIDDING:
+        if move.HasField("tricks") and state.phase == BIDDING:
             return bidding.bid(state, seat, move.tricks)
-        if action == "blind" and state.phase == BLIND:
+        if move.HasField("blind") and state.phase == BLIND:
             return bidding.answer_blind(state, seat, move.blind)
         if card is not None and state.phase == PASSING:
             return passing.give(state, seat, card)
-        preface = "Nothing is picked up in Spades. " if action == "pick_up" else ""
+        preface = "Nothing is picked up in Spades. " if move.pick_up else ""
         phase = pb.SpadesPhase.Name(state.phase)
         raise Refusal("WRONG_PHASE", preface + _WANTED_MOVE[state.phase], phase=phase)
 
-    def forfeit(
-        self, state: SpadesState, seat: int, reason: EndReason.ValueType
-    ) -> Step[SpadesState]:
-        if state.result is not None:
-            raise game_over()
-        check_seat(seat, len(state.hands), "seat")
-        return ending.forfeit(state, seat, reason)
+    def show_table(self, state: SpadesState, view: View) -> None:
+        table = view.spades
+        table.MergeFromString(state.board)
+        table.phase = state.phase
+        table.spades_broken = state.broken
+        if state.phase == PLAYING and state.turn is not None:
+            trick = table.trick
+            trick.leader = (state.turn - len(state.trick)) % len(state.hands)
+            trick.cards.extend([NAMES[card] for card in state.trick])
 
-    def abort(self, state: SpadesState) -> Step[SpadesState]:
-        if state.result is not None:
-            raise game_over()
-        return ending.abort(state)
+    def show_private(self, state: SpadesState, seat: int, view: View) -> None:
+        view.hand.extend(state.deck.names_in(state.hands[seat]))
+        if state.passed:
+            passing.show_passed(state, seat, view.spades)
+        if seat == state.turn:
+            self.list_moves(state, seat, view.legal)
+
+    def stopped(self, state: SpadesState, result: Result) -> SpadesState:
+        return state._replace(phase=OVER, turn=None, trick=EMPTY_PILE, face_down=(), result=result)

@@ -1,9 +1,7 @@
 """From a request's preset and overrides to the rules of a game."""
 
-from cardtable.engine.options import check_options, invalid_rules, overridden
-from cardtable.engine.spades.deck import SEAT_COUNTS
-from cardtable.engine.spades.options import OPTIONS
-from cardtable.engine.spades.presets import HOUSE_DEFAULTS, PRESETS
+from cardtable.engine.options import invalid_rules
+from cardtable.engine.spades.presets import HOUSE_DEFAULTS
 from cardtable.engine.wording import listed
 from cardtable.v1 import spades_pb2 as pb
 from cardtable.v1.spades_pb2 import SpadesRules
@@ -14,30 +12,27 @@ BIDDING_WORDS = {
     pb.SPADES_BIDDING_SUICIDE: "suicide",
 }
 
-_FORMAT_1_PRESETS = ("classic", "partnership")
+_PLAIN_PRESETS = ("classic", "partnership")
 _HOUSE_DEFAULTS = SpadesRules.FromString(HOUSE_DEFAULTS).ListFields()
 _NIL = "give a nilBonus above 0"
 _PARTNERS = "set partnerships to true"
 
 
-def resolve(asked: SpadesRules, seats: int) -> SpadesRules:
-    """Every house rule is set, unless the game needs none: then it is as format 1 keeps it."""
-    rules = in_full(overridden(PRESETS, asked.preset, asked))
-    check_options(OPTIONS, rules)
-    _check_seats(rules, seats)
+def resolve_house_rules(asked: SpadesRules, seats: int) -> SpadesRules:
+    """Checks that the options go together, and sets every house rule.
+
+    A plain game of `classic` or `partnership` sets none of them, which keeps its views small.
+    """
+    rules = in_full(asked)
+    _check_partners(rules, seats)
     _check_nil(rules)
     _check_bidding(rules, seats)
     _resolve_start(rules, seats)
     is_usual = all(getattr(rules, field.name) == value for field, value in _HOUSE_DEFAULTS)
-    if is_usual and rules.preset in _FORMAT_1_PRESETS and not rules.HasField("start"):
+    if is_usual and rules.preset in _PLAIN_PRESETS and not rules.HasField("start"):
         for field, _ in _HOUSE_DEFAULTS:
             rules.ClearField(field.name)  # type: ignore[arg-type]  # The stubs want a literal.
     return rules
-
-
-def has_house_rules(rules: SpadesRules) -> bool:
-    """Of resolved rules, which set all of them or none."""
-    return rules.HasField("deck")
 
 
 def in_full(rules: SpadesRules) -> SpadesRules:
@@ -61,9 +56,7 @@ def costly_bag(rules: SpadesRules) -> int | None:
     return rules.bag_limit + (rules.bag_penalty == pb.SPADES_BAG_PENALTY_ELEVENTH)
 
 
-def _check_seats(rules: SpadesRules, seats: int) -> None:
-    if seats not in SEAT_COUNTS:
-        raise invalid_rules(f"Spades needs 3 or 4 seats, not {seats}.", field="seats", min=3, max=4)
+def _check_partners(rules: SpadesRules, seats: int) -> None:
     if rules.partnerships and seats != 4:
         raise invalid_rules(
             f"With partnerships, Spades needs 4 seats, not {seats}. "

@@ -38,6 +38,14 @@ class SpadesState(NamedTuple):
     face_down: Hands = ()
     result: Result | None = None
 
+    @property
+    def deal_number(self) -> int:
+        return self.read_board().hand_number
+
+    @property
+    def points(self) -> list[int]:
+        return self.read_board().scores[:]
+
     def read_board(self) -> SpadesView:
         """A copy of the board, free to change."""
         return SpadesView.FromString(self.board)

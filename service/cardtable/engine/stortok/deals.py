@@ -11,7 +11,7 @@ from cardtable.engine.stortok.state import StortokState
 from cardtable.engine.stortok.trumps import SAME_COLOUR
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.stortok_pb2 import StortokDealResult, StortokEvent, StortokTrumps, StortokView
-from cardtable.v1.view_pb2 import END_REASON_ABORTED, END_REASON_LAST_DEAL, EndReason, Result, View
+from cardtable.v1.view_pb2 import END_REASON_LAST_DEAL, Result, View
 
 
 def deal(state: StortokState, deck: Sequence[Card]) -> Step[StortokState]:
@@ -67,16 +67,3 @@ def final_result(losses: Sequence[int]) -> Result:
         if sum(losses) > 1:
             result.winners.extend(seat for seat, lost in enumerate(losses) if lost == fewest)
     return result
-
-
-def forfeit(state: StortokState, seat: int, reason: EndReason.ValueType) -> Step[StortokState]:
-    return _cut_short(state, Result(losers=[seat], reason=reason, forfeited_seat=seat))
-
-
-def abort(state: StortokState) -> Step[StortokState]:
-    return _cut_short(state, Result(reason=END_REASON_ABORTED))
-
-
-def _cut_short(state: StortokState, result: Result) -> Step[StortokState]:
-    result.points.extend(-lost for lost in state.read_board().losses)
-    return Step(state._replace(turn=None, leading=False, result=result), [events.ended(result)])

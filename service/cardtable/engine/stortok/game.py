@@ -1,82 +1,88 @@
 """Stortok as a `Game`."""
 
-from cardtable.engine.cards import NO_CARDS, Card, parse_card
+from types import MappingProxyType
+
+from cardtable.engine.cards import NAMES, NO_CARDS, Card, names_in
 from cardtable.engine.errors import Refusal
-from cardtable.engine.game import Step
-from cardtable.engine.moves import action_of, game_over, out_of_turn
-from cardtable.engine.options import described
-from cardtable.engine.seats import check_seat
+from cardtable.engine.game import Game, Step
+from cardtable.engine.options import invalid_rules
 from cardtable.engine.stortok import deals, turns
-from cardtable.engine.stortok.rules import DECK, OPTIONS, PRESETS, resolve
+from cardtable.engine.stortok.playout import quick_playout
+from cardtable.engine.stortok.rules import DECK, OPTIONS, PRESETS
 from cardtable.engine.stortok.sampling import sample
 from cardtable.engine.stortok.state import StortokState, decode, encode
 from cardtable.engine.stortok.text import explain
-from cardtable.engine.stortok.view import show, show_private
-from cardtable.v1.catalog_pb2 import GameInfo
 from cardtable.v1.stortok_pb2 import StortokRules, StortokView
-from cardtable.v1.view_pb2 import EndReason, Move, Result
+from cardtable.v1.view_pb2 import Legal, Move, Result, View
 
 
-class Stortok:
+class Stortok(Game[StortokRules, StortokState]):
     name = "stortok"
+    title = "Stortok"
+    summary = "Beat the top card or pick it up. The last player holding cards is the fool."
+    state_type = StortokState
+    presets = PRESETS
+    options = OPTIONS
+    bots = MappingProxyType(
+        {
+            "heuristic": "Sheds its weakest cards, saves its trumps and counts cards at the end.",
+            "search": "Guesses the hidden cards, and plays each choice out to the end of the deal.",
+        }
+    )
+    short_game = MappingProxyType({"deals": 2})
 
-    resolve = staticmethod(resolve)
-    explain = staticmethod(explain)
     deal = staticmethod(deals.deal)
-    show = staticmethod(show)
-    show_private = staticmethod(show_private)
-    sample = staticmethod(sample)
+    explain = staticmethod(explain)
     encode = staticmethod(encode)
     decode = staticmethod(decode)
-
-    def describe(self) -> GameInfo:
-        summary = "Beat the top card or pick it up. The last player holding cards is the fool."
-        defaults = StortokRules.FromString(PRESETS[0].values)
-        return described(self, "Stortok", summary, PRESETS, OPTIONS, defaults)
-
-    def format(self, rules: StortokRules) -> int:
-        return 1
+    sample = staticmethod(sample)
+    quick_playout = staticmethod(quick_playout)
 
     def deck(self, seats: int, rules: StortokRules | None = None) -> tuple[Card, ...]:
         return DECK
 
-    def setup(self, rules: StortokRules, seats: int, first_dealer: int) -> StortokState:
-        check_seat(first_dealer, seats, "firstDealer")
+    def resolve(self, asked: StortokRules, seats: int) -> StortokRules:
+        rules = super().resolve(asked, seats)
+        if rules.open_pile and rules.pick_up_ends_trick:
+            raise invalid_rules(
+                "openPile cannot be mixed with pickUpEndsTrick. Set one of them to false.",
+                field="openPile",
+                conflict="pickUpEndsTrick",
+            )
+        return rules
+
+    def initial_state(self, rules: StortokRules, seats: int, first_dealer: int) -> StortokState:
         board = StortokView(losses=(0,) * seats).SerializeToString()
         return StortokState(rules, first_dealer, None, (NO_CARDS,) * seats, board)
 
-    def wanted_deck(self, state: StortokState) -> int | None:
-        if state.turn is None and state.result is None:
-            return state.read_board().deal_number + 1
-        return None
+    def list_moves(self, state: StortokState, seat: int, legal: Legal) -> None:
+        legal.cards.extend(names_in(turns.playable(state, seat)))
+        legal.pick_up = not state.leading
 
-    def turn(self, state: StortokState) -> int | None:
-        return state.turn
-
-    def result(self, state: StortokState) -> Result | None:
-        return state.result
-
-    def apply(self, state: StortokState, seat: int, move: Move) -> Step[StortokState]:
-        action = action_of(move)
-        card = parse_card(move.card) if action == "card" else None
-        if seat != state.turn:
-            raise out_of_turn(state.turn, state.result)
+    def make_move(
+        self, state: StortokState, seat: int, move: Move, card: Card | None
+    ) -> Step[StortokState]:
         if card is not None:
             return turns.play(state, seat, card)
-        if action == "pick_up":
+        if move.pick_up:
             return turns.pick_up(state, seat)
         choices = "lead a card" if state.leading else "play a card, or pick up"
         raise Refusal("WRONG_PHASE", f"There is no bidding in Stortok: {choices}.")
 
-    def forfeit(
-        self, state: StortokState, seat: int, reason: EndReason.ValueType
-    ) -> Step[StortokState]:
-        if state.result is not None:
-            raise game_over()
-        check_seat(seat, len(state.hands), "seat")
-        return deals.forfeit(state, seat, reason)
+    def show_table(self, state: StortokState, view: View) -> None:
+        table = view.stortok
+        table.MergeFromString(state.board)
+        table.trick.extend([NAMES[card] for card in state.trick])
+        table.leading = state.leading
+        table.played_to_trick.extend([s for s in range(len(state.hands)) if state.played >> s & 1])
+        table.stock_count = len(state.stock)
+        table.set_aside.extend(names_in(state.set_aside))
+        table.stall_count = state.stall_count
+        known_cards = table.known_cards
+        for hand in state.hands:
+            entry = known_cards.add()
+            if known := hand & state.known:
+                entry.cards.extend(names_in(known))
 
-    def abort(self, state: StortokState) -> Step[StortokState]:
-        if state.result is not None:
-            raise game_over()
-        return deals.abort(state)
+    def stopped(self, state: StortokState, result: Result) -> StortokState:
+        return state._replace(turn=None, leading=False, result=result)

@@ -1,7 +1,7 @@
 """The presets, the options and the deck."""
 
 from cardtable.engine.cards import RANKS, STANDARD_DECK, Card, rank_of
-from cardtable.engine.options import Option, Preset, check_options, invalid_rules, overridden
+from cardtable.engine.options import Option, Preset
 from cardtable.v1.stortok_pb2 import StortokRules
 
 SEAT_COUNTS = (2, 3, 4, 5)
@@ -58,19 +58,3 @@ OPTIONS = (
     ),
     Option("openPile", "Open pile", "Completed tricks stay on the table, and can be picked up."),
 )
-
-
-def resolve(asked: StortokRules, seats: int) -> StortokRules:
-    rules = overridden(PRESETS, asked.preset, asked)
-    check_options(OPTIONS, rules)
-    if seats not in SEAT_COUNTS:
-        raise invalid_rules(
-            f"Stortok needs 2 to 5 seats, not {seats}.", field="seats", min=2, max=5
-        )
-    if rules.open_pile and rules.pick_up_ends_trick:
-        raise invalid_rules(
-            "openPile cannot be mixed with pickUpEndsTrick. Set one of them to false.",
-            field="openPile",
-            conflict="pickUpEndsTrick",
-        )
-    return rules

@@ -33,6 +33,14 @@ class StortokState(NamedTuple):
     stall_count: int = 0
     result: Result | None = None
 
+    @property
+    def deal_number(self) -> int:
+        return self.read_board().deal_number
+
+    @property
+    def points(self) -> list[int]:
+        return [-lost for lost in self.read_board().losses]
+
     def read_board(self) -> StortokView:
         """A copy of the board, free to change."""
         return StortokView.FromString(self.board)

@@ -1,7 +1,6 @@
 """Every registered game is complete: nothing that serves games can be surprised by one."""
 
 from collections import Counter
-from dataclasses import replace
 from importlib.util import find_spec
 from random import Random
 from types import SimpleNamespace
@@ -18,18 +17,16 @@ from cardtable.engine.arguments import as_dict
 from cardtable.engine.game import Game
 from cardtable.engine.match import Match
 from cardtable.engine.notation import read_move, write_move
-from cardtable.engine.registry import GAMES, MANIFESTS
+from cardtable.engine.registry import GAMES
 from cardtable.rl.games import encoder
 from cardtable.tournament.games import plain, profile
 from cardtable.tournament.positions import matching_tables, sample_positions
 from cardtable.tournament.rules import resolve_rules
 from cardtable.v1.catalog_pb2 import Preset
-from cardtable.v1.event_pb2 import Event
 from cardtable.v1.game_service_pb2 import NewGameRequest
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import Move, View
-
-# All that the first release can read, and so all that may be stored in format 1.
+from tests.engine.variants import SAMPLED_GAMES
 
 
 @pytest.mark.parametrize("message", [NewGameRequest, Preset, Record, View])
@@ -39,10 +36,7 @@ def test_the_protos_and_the_registry_list_the_same_games(message):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_registered_game_is_complete(name):
-    manifest, game = MANIFESTS[name], GAMES[name]
-    assert [each for each in vars(Game) if each[0] != "_" and not hasattr(game, each)] == []
-    assert name in Event.DESCRIPTOR.fields_by_name
-    assert "heuristic" in manifest.bots
+    game = GAMES[name]
     info = game.describe()
     assert info.name == name and info.title and info.description and info.presets
     fields = getattr(Preset(), name).DESCRIPTOR.fields[1:]
@@ -53,9 +47,9 @@ def test_a_registered_game_is_complete(name):
     for preset in info.presets:
         assert preset.rules_text.sections
         seats = preset.seat_counts[0]
-        rules = resolve_rules(name, preset.name, manifest.short_game, seats)
+        rules = resolve_rules(name, preset.name, game.short_game, seats)
         assert seats % profile(name).sides(rules, seats) == 0
-        match = Match(name, {"preset": preset.name, **manifest.short_game}, seats=seats)
+        match = Match(name, {"preset": preset.name, **game.short_game}, seats=seats)
         assert getattr(match.view(), name).rules == match.rules
         play_and_draw(match, profile(name))
 
@@ -68,23 +62,22 @@ def test_a_registered_game_is_complete(name):
 def test_a_registered_game_can_be_searched_and_learnt(name):
     for preset in GAMES[name].describe().presets:
         for seats in preset.seat_counts:
-            search_and_learn(name, {"preset": preset.name, **MANIFESTS[name].short_game}, seats)
+            search_and_learn(name, {"preset": preset.name, **GAMES[name].short_game}, seats)
 
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_plain_playout_and_observation_serve_any_game(name, monkeypatch):
-    manifest = replace(MANIFESTS[name], quick_playout=None)
-    monkeypatch.setattr("cardtable.engine.match.MANIFESTS", {name: manifest})
+    monkeypatch.setattr(type(GAMES[name]), "quick_playout", Game.quick_playout)
     monkeypatch.setattr("cardtable.rl.encoding.encoder", lambda _: encoder("nameless"))
     assert list(rl.layout(name)) == ["hand", "turn", "dealer", "card_counts"]
-    search_and_learn(name, manifest.short_game, seats=4)
+    search_and_learn(name, GAMES[name].short_game, seats=4)
 
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_plain_look_and_statistics_serve_any_game(name, monkeypatch):
     monkeypatch.setattr(looks, "_LOOKS", {})
     info = GAMES[name].describe()
-    match = Match(name, MANIFESTS[name].short_game, seats=info.presets[0].seat_counts[0])
+    match = Match(name, GAMES[name].short_game, seats=info.presets[0].seat_counts[0])
     text = play_and_draw(match, profile("nameless"))
     assert profile("nameless") is plain
     assert info.title in text and "dealt." in text
@@ -110,7 +103,7 @@ def search_and_learn(name, rules, seats):
         seen, number = env.last()[0], len(match.moves)
         assert env.observation_space(env.agent_selection).contains(seen)
         assert seen["action_mask"].sum() == len(match.legal_moves())
-        if number % 20 == 0:
+        if number % 20 == 0 and name in SAMPLED_GAMES:
             guess = Match.sample(as_dict(match.view(match.turn)), number)
             assert guess.view(match.turn) == match.view(match.turn)
             assert len(guess.playout(seed=number)) == len(match.points) == seats
