@@ -88,7 +88,7 @@ def test_a_file_that_is_no_record_is_refused_with_the_cause(visit, server, expec
     for text, cause in [
         ("[]", "not a game’s record"),
         (" " * 2**21, "over 1 MiB"),
-        (json.dumps(record | {"format": 99}), "newer release"),
+        (json.dumps(record | {"stortok": {"noSuchRule": 1}}), "noSuchRule"),
         (json.dumps(record | {"moves": "up"}), "stop before the game is over"),
         (json.dumps({"record": record | {"moves": "2C"}}), "2♣"),
     ]:

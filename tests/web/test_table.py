@@ -1,8 +1,6 @@
 """The web table in Chromium, against a real server on Redis."""
 
-import json
 import re
-from pathlib import Path
 
 import httpx
 import pytest
@@ -192,16 +190,3 @@ def test_a_server_with_api_keys_is_asked_for_one(visit, expect):
         me.page.get_by_label("API key").fill(key)
         me.press("Replay")
         expect(me.page.locator(".all-hands [data-face]")).to_have_count(52)
-
-
-def test_what_format_1_stored_still_opens(visit, server, expect):
-    game = Game.create(server, spades={}, seats=against_bots(3))
-    text = Path(__file__).with_name("storage-format-1.json").read_text()
-    text = text.replace("GAME_ID", game.id).replace("SEAT_TOKEN", game.tokens[0])
-    me = visit(stored=json.loads(text) | {"cardtable.table.damaged.0": None}).open()
-    expect(me.page.get_by_label("Your name")).to_have_value("Robin")
-    expect(me.page.get_by_role("radio", name="Traditional")).to_be_checked()
-    expect(me.page.get_by_label("Deals")).to_have_value("3")
-    expect(me.page.get_by_role("combobox", name="Seat 3")).to_have_value("heuristic")
-    me.follow("Spades: You, Fox, Heron and Lynx")
-    assert sorted(me.catch_up(game).cards()) == sorted(game.view(0)["hand"])

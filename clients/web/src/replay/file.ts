@@ -1,8 +1,6 @@
 import type { GameRecord } from "@cardtable/client";
 import { Refusal } from "../refusal";
 
-/** The newest record format that this page reads. */
-const FORMAT = 2;
 const MAX_BYTES = 2 ** 20;
 
 /** Unlike `Blob.text`, a `FileReader` heeds a byte-order mark. */
@@ -20,7 +18,6 @@ export async function readRecord(file: Blob): Promise<GameRecord> {
     .then(JSON.parse)
     .catch(() => undefined);
   const record = json?.record ?? json;
-  if (record?.format > FORMAT) throw new Refusal("That record is from a newer release.");
   if (typeof record?.seed !== "string" || !Array.isArray(record.players) || !record.result) {
     throw new Refusal("That file is not a game’s record.");
   }
