@@ -12,9 +12,16 @@ from cardtable.store.memory import MemoryStore
 from cardtable.tables.calls.new_game import read_request
 from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.transaction import Transaction
-from cardtable.tables.streams.updates import Page
+from cardtable.tables.streams.page import Page
 from cardtable.tables.turns.bot_moves import bot_view
-from cardtable.v1.event_pb2 import CAUSE_HOST, CAUSE_PLAYER, Update
+from cardtable.v1.event_pb2 import (
+    CAUSE_HOST,
+    CAUSE_PLAYER,
+    VIEWS_MY_TURN,
+    VIEWS_NONE,
+    Update,
+    Views,
+)
 from cardtable.v1.game_service_pb2 import NewGameRequest
 from tests.engine.variants import VARIANTS
 from tests.support.wire import as_dict
@@ -56,21 +63,36 @@ def paused(transaction):
     return pausing.table
 
 
-def plain_updates(entries, table, seat):
+def plain_updates(entries, table, seat, views, connected):
     updates = [Update(version=entry.stamp.version, etag=entry.etag) for entry in entries or ()]
     for update, entry in zip(updates, entries or (), strict=True):
         append_events(update.events, [entry], seat)
     updates = updates or [Update(version=table.version, etag=table.etag)]
-    fill_view(updates[-1].view, table, seat, NOW)
+    view, upcoming = updates[-1].view, updates[-1].next
+    fill_view(view, table, seat, NOW)
+    for player, is_connected in zip(view.players, connected, strict=False):
+        player.connected = is_connected
+    if view.HasField("result"):
+        return updates
+    upcoming.turn = view.turn
+    if view.HasField("deadline"):
+        upcoming.deadline.CopyFrom(view.deadline)
+    if view.your_turn:
+        upcoming.legal.CopyFrom(view.legal)
+    if entries and (views == VIEWS_NONE or (views == VIEWS_MY_TURN and seat != view.turn)):
+        updates[-1].ClearField("view")
     return updates
 
 
 def check_page(entries, table, chance):
     """Viewers come in any order, so that what one seat adds would show in the next one's."""
-    page, viewers = Page("", entries, table, NOW), [None, *range(table.config.seats)]
+    page, viewers = Page("", entries, table, NOW), [None, *range(table.config.seats)] * 2
     chance.shuffle(viewers)
     for seat in viewers:
-        expected, sent = plain_updates(entries, table, seat), page.updates_for(seat)
+        views = chance.choice(Views.values())
+        connected = chance.choice([(), tuple(n % 2 == 0 for n in range(table.config.seats))])
+        expected = plain_updates(entries, table, seat, views, connected)
+        sent = page.updates_for(seat, views, connected)
         assert [json.loads(update.json) for update in sent] == list(map(as_dict, expected))
         assert [Update.FromString(update.binary) for update in sent] == expected
         # Some protobuf libraries would not merge a field that came twice.

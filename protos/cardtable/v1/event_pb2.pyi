@@ -55,6 +55,36 @@ CAUSE_HOST: Cause.ValueType  # 4
 """A call by the game's creator."""
 Global___Cause: _TypeAlias = Cause  # noqa: Y015
 
+class _Views:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ViewsEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Views.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    VIEWS_UNSPECIFIED: _Views.ValueType  # 0
+    """Left out, which means always."""
+    VIEWS_ALWAYS: _Views.ValueType  # 1
+    """Always."""
+    VIEWS_MY_TURN: _Views.ValueType  # 2
+    """When the viewer is to move."""
+    VIEWS_NONE: _Views.ValueType  # 3
+    """Never. The events and `next` are enough to keep a table drawn, and cost much less."""
+
+class Views(_Views, metaclass=_ViewsEnumTypeWrapper):
+    """When the newest update comes with a view. With any value, a start without a cursor has one, and
+    so does the game's last update.
+    """
+
+VIEWS_UNSPECIFIED: Views.ValueType  # 0
+"""Left out, which means always."""
+VIEWS_ALWAYS: Views.ValueType  # 1
+"""Always."""
+VIEWS_MY_TURN: Views.ValueType  # 2
+"""When the viewer is to move."""
+VIEWS_NONE: Views.ValueType  # 3
+"""Never. The events and `next` are enough to keep a table drawn, and cost much less."""
+Global___Views: _TypeAlias = Views  # noqa: Y015
+
 @_typing.final
 class Event(_message.Message):
     """One thing that happened, as the viewer may know it. A game's events are enough to animate it."""
@@ -518,7 +548,9 @@ Global___InviteChanged: _TypeAlias = InviteChanged  # noqa: Y015
 
 @_typing.final
 class Update(_message.Message):
-    """One version of a game."""
+    """One version of a game. With version 0 it is not a change to the game, but a `heartbeat` or a
+    `presence`, and it repeats the last etag.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -527,19 +559,29 @@ class Update(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
     HEARTBEAT_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    PRESENCE_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The version."""
     etag: _builtins.str
     """Its etag: give it as `after` to resume from here."""
     heartbeat: _builtins.bool
-    """Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag."""
+    """Set when the update only shows that an idle stream is still open."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What happened in it. Empty in the first update of a watch that has no cursor."""
 
     @_builtins.property
     def view(self) -> _view_pb2.View:
-        """The game after it. Always sent with the newest version; older ones may come without."""
+        """The game after it. Older versions come without, and `Views` says when the newest has it."""
+
+    @_builtins.property
+    def next(self) -> Global___Next:
+        """What the game is waiting for. Sent with the newest version, unless the game is over."""
+
+    @_builtins.property
+    def presence(self) -> Global___Presence:
+        """Set when the update only says who is connected."""
 
     def __init__(
         self,
@@ -549,11 +591,73 @@ class Update(_message.Message):
         events: _abc.Iterable[Global___Event] | None = ...,
         view: _view_pb2.View | None = ...,
         heartbeat: _builtins.bool = ...,
+        next: Global___Next | None = ...,
+        presence: Global___Presence | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "presence", b"presence", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "events", b"events", "heartbeat", b"heartbeat", "version", b"version", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "events", b"events", "heartbeat", b"heartbeat", "next", b"next", "presence", b"presence", "version", b"version", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Update: _TypeAlias = Update  # noqa: Y015
+
+@_typing.final
+class Next(_message.Message):
+    """What a game is waiting for. Together with the events, it is enough to play without views."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    LEGAL_FIELD_NUMBER: _builtins.int
+    turn: _builtins.int
+    """The seat to move; absent until play begins."""
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When that seat runs out of time; absent if no clock is running."""
+
+    @_builtins.property
+    def legal(self) -> _view_pb2.Legal:
+        """The moves open to the viewer; absent unless the viewer can move now."""
+
+    def __init__(
+        self,
+        *,
+        turn: _builtins.int | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+        legal: _view_pb2.Legal | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "deadline", b"deadline", "legal", b"legal", "turn", b"turn"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "deadline", b"deadline", "legal", b"legal", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__turn: _TypeAlias = _typing.Literal["turn"]  # noqa: Y015
+    _WhichOneofArgType__turn: _TypeAlias = _typing.Literal["_turn", b"_turn"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn) -> _WhichOneofReturnType__turn | None: ...
+
+Global___Next: _TypeAlias = Next  # noqa: Y015
+
+@_typing.final
+class Presence(_message.Message):
+    """Who is connected to a game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def connected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """One entry a seat: whether it has a watch or a long poll open, on any replica."""
+
+    def __init__(
+        self,
+        *,
+        connected: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Presence: _TypeAlias = Presence  # noqa: Y015

@@ -68,6 +68,7 @@ class NewGameRequest(_message.Message):
     ALLOW_HINTS_FIELD_NUMBER: _builtins.int
     LOCK_SEATS_FIELD_NUMBER: _builtins.int
     NOTIFY_TURNS_FIELD_NUMBER: _builtins.int
+    PRESENCE_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
     first_dealer: _builtins.int
@@ -91,6 +92,8 @@ class NewGameRequest(_message.Message):
     """
     notify_turns: _builtins.bool
     """Adds a `turn` notice each time that the game waits for a player. For a backend alone."""
+    presence: _builtins.bool
+    """Tracks which seats have a watch or a long poll open, and tells the game's watchers."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRequest]:
         """One entry a seat. Left out, there are four, and the caller gets every token."""
@@ -140,12 +143,13 @@ class NewGameRequest(_message.Message):
         allow_hints: _builtins.bool = ...,
         lock_seats: _builtins.bool | None = ...,
         notify_turns: _builtins.bool = ...,
+        presence: _builtins.bool = ...,
         spades: _spades_pb2.SpadesRules | None = ...,
         stortok: _stortok_pb2.StortokRules | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "bot_delay", b"bot_delay", "clock", b"clock", "first_dealer", b"first_dealer", "game", b"game", "lock_seats", b"lock_seats", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "decks", b"decks", "first_dealer", b"first_dealer", "game", b"game", "labels", b"labels", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "request_id", b"request_id", "seats", b"seats", "seed", b"seed", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "decks", b"decks", "first_dealer", b"first_dealer", "game", b"game", "labels", b"labels", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "presence", b"presence", "request_id", b"request_id", "seats", b"seats", "seed", b"seed", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__first_dealer: _TypeAlias = _typing.Literal["first_dealer"]  # noqa: Y015
     _WhichOneofArgType__first_dealer: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer"]  # noqa: Y015
@@ -728,22 +732,26 @@ class WatchRequest(_message.Message):
     GAME_ID_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     FROM_START_FIELD_NUMBER: _builtins.int
+    VIEWS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     after: _builtins.str
     """With the version after the one that has this etag."""
     from_start: _builtins.bool
     """With version 1."""
+    views: _event_pb2.Views.ValueType
+    """When the newest update comes with a view. Left out, always."""
     def __init__(
         self,
         *,
         game_id: _builtins.str = ...,
         after: _builtins.str = ...,
         from_start: _builtins.bool = ...,
+        views: _event_pb2.Views.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start", "game_id", b"game_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start", "game_id", b"game_id", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_cursor: _TypeAlias = _typing.Literal["after", "from_start"]  # noqa: Y015
     _WhichOneofArgType_cursor: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
@@ -762,6 +770,7 @@ class ListUpdatesRequest(_message.Message):
     FROM_START_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    VIEWS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     after: _builtins.str
@@ -770,6 +779,8 @@ class ListUpdatesRequest(_message.Message):
     """With version 1."""
     page_size: _builtins.int
     """The most updates to return: 100 if left out, and never more than 1,000."""
+    views: _event_pb2.Views.ValueType
+    """When the newest update comes with a view. Left out, always."""
     @_builtins.property
     def wait(self) -> _duration_pb2.Duration:
         """How long to wait if there is nothing new yet, up to 60 seconds. Left out, not at all."""
@@ -782,10 +793,11 @@ class ListUpdatesRequest(_message.Message):
         from_start: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         wait: _duration_pb2.Duration | None = ...,
+        views: _event_pb2.Views.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start", "wait", b"wait"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start", "game_id", b"game_id", "page_size", b"page_size", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_start", b"from_start", "game_id", b"game_id", "page_size", b"page_size", "views", b"views", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_cursor: _TypeAlias = _typing.Literal["after", "from_start"]  # noqa: Y015
     _WhichOneofArgType_cursor: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
@@ -804,7 +816,7 @@ class ListUpdatesResponse(_message.Message):
     MORE_FIELD_NUMBER: _builtins.int
     FINISHED_FIELD_NUMBER: _builtins.int
     next_after: _builtins.str
-    """The etag to give as `after` for the next page."""
+    """What to give as `after` for the next page."""
     more: _builtins.bool
     """Whether later versions exist already."""
     finished: _builtins.bool
@@ -1005,6 +1017,7 @@ class BatchCall(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
+    API_KEY_FIELD_NUMBER: _builtins.int
     NEW_GAME_FIELD_NUMBER: _builtins.int
     BID_FIELD_NUMBER: _builtins.int
     PLAY_FIELD_NUMBER: _builtins.int
@@ -1023,10 +1036,14 @@ class BatchCall(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    WATCH_FIELD_NUMBER: _builtins.int
+    UNWATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Yours to choose, up to 128 characters. Its result carries it back."""
     token: _builtins.str
     """The token that the call would have sent as `authorization`, without `Bearer`."""
+    api_key: _builtins.str
+    """The key that the call would have sent as `x-api-key`. Left out, it is the stream's."""
     @_builtins.property
     def new_game(self) -> Global___NewGameRequest:
         """As `NewGame`."""
@@ -1099,11 +1116,20 @@ class BatchCall(_message.Message):
     def list_notices(self) -> _backend_pb2.ListNoticesRequest:
         """As `ListNotices`."""
 
+    @_builtins.property
+    def watch(self) -> Global___WatchRequest:
+        """As `Watch`. Each update is a result with this call's id, and a last result has `done`."""
+
+    @_builtins.property
+    def unwatch(self) -> Global___UnwatchRequest:
+        """Ends a watch on this stream."""
+
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         token: _builtins.str = ...,
+        api_key: _builtins.str = ...,
         new_game: Global___NewGameRequest | None = ...,
         bid: Global___BidRequest | None = ...,
         play: Global___PlayRequest | None = ...,
@@ -1122,16 +1148,57 @@ class BatchCall(_message.Message):
         get_hint: _table_calls_pb2.GetHintRequest | None = ...,
         list_games: _backend_pb2.ListGamesRequest | None = ...,
         list_notices: _backend_pb2.ListNoticesRequest | None = ...,
+        watch: Global___WatchRequest | None = ...,
+        unwatch: Global___UnwatchRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "watch", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
 Global___BatchCall: _TypeAlias = BatchCall  # noqa: Y015
+
+@_typing.final
+class UnwatchRequest(_message.Message):
+    """A watch to end. It is no error if that watch has ended already."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id of the `watch` call."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnwatchRequest: _TypeAlias = UnwatchRequest  # noqa: Y015
+
+@_typing.final
+class UnwatchResponse(_message.Message):
+    """The watch has ended, and its last result has been sent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnwatchResponse: _TypeAlias = UnwatchResponse  # noqa: Y015
 
 @_typing.final
 class BatchResponse(_message.Message):
@@ -1165,6 +1232,7 @@ class BatchResult(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
+    DONE_FIELD_NUMBER: _builtins.int
     NEW_GAME_FIELD_NUMBER: _builtins.int
     BID_FIELD_NUMBER: _builtins.int
     PLAY_FIELD_NUMBER: _builtins.int
@@ -1183,8 +1251,12 @@ class BatchResult(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    UPDATE_FIELD_NUMBER: _builtins.int
+    UNWATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The call's id."""
+    done: _builtins.bool
+    """True in a watch's last result, which has no update; otherwise absent."""
     @_builtins.property
     def status(self) -> _status_pb2.Status:
         """The error, as the call alone would have had it; absent on success."""
@@ -1261,11 +1333,20 @@ class BatchResult(_message.Message):
     def list_notices(self) -> _backend_pb2.ListNoticesResponse:
         """From `ListNotices`."""
 
+    @_builtins.property
+    def update(self) -> _event_pb2.Update:
+        """From `watch`: one of its updates."""
+
+    @_builtins.property
+    def unwatch(self) -> Global___UnwatchResponse:
+        """From `unwatch`."""
+
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         status: _status_pb2.Status | None = ...,
+        done: _builtins.bool | None = ...,
         new_game: Global___NewGameResponse | None = ...,
         bid: Global___BidResponse | None = ...,
         play: Global___PlayResponse | None = ...,
@@ -1284,13 +1365,20 @@ class BatchResult(_message.Message):
         get_hint: _table_calls_pb2.GetHintResponse | None = ...,
         list_games: _backend_pb2.ListGamesResponse | None = ...,
         list_notices: _backend_pb2.ListNoticesResponse | None = ...,
+        update: _event_pb2.Update | None = ...,
+        unwatch: Global___UnwatchResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices"]  # noqa: Y015
+    _WhichOneofReturnType__done: _TypeAlias = _typing.Literal["done"]  # noqa: Y015
+    _WhichOneofArgType__done: _TypeAlias = _typing.Literal["_done", b"_done"]  # noqa: Y015
+    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "update", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_response: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__done) -> _WhichOneofReturnType__done | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_response) -> _WhichOneofReturnType_response | None: ...
 
 Global___BatchResult: _TypeAlias = BatchResult  # noqa: Y015

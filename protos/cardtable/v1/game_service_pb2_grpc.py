@@ -295,8 +295,9 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Batch(self, request_iterator, context):
-        """Carries many games' calls on one stream. Calls are ordered within a game only, nothing is
-        atomic across them, and results return as they finish. Send `x-api-key` with the stream.
+        """Carries many games' calls and watches on one stream. Calls are ordered within a game only,
+        nothing is atomic across them, and results return as they finish. The HTTP port serves it as a
+        WebSocket at `/v1/socket`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

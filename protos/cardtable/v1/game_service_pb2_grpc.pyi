@@ -89,8 +89,9 @@ class GameServiceStub:
     ListRules: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListRulesRequest, _game_service_pb2.ListRulesResponse]
     """Lists the games, their presets and the house bots."""
     Batch: _grpc.StreamStreamMultiCallable[_game_service_pb2.BatchRequest, _game_service_pb2.BatchResponse]
-    """Carries many games' calls on one stream. Calls are ordered within a game only, nothing is
-    atomic across them, and results return as they finish. Send `x-api-key` with the stream.
+    """Carries many games' calls and watches on one stream. Calls are ordered within a game only,
+    nothing is atomic across them, and results return as they finish. The HTTP port serves it as a
+    WebSocket at `/v1/socket`.
     """
 
 @_typing.type_check_only
@@ -151,8 +152,9 @@ class GameServiceAsyncStub(GameServiceStub):
     ListRules: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListRulesRequest, _game_service_pb2.ListRulesResponse]  # type: ignore[assignment]
     """Lists the games, their presets and the house bots."""
     Batch: _aio.StreamStreamMultiCallable[_game_service_pb2.BatchRequest, _game_service_pb2.BatchResponse]  # type: ignore[assignment]
-    """Carries many games' calls on one stream. Calls are ordered within a game only, nothing is
-    atomic across them, and results return as they finish. Send `x-api-key` with the stream.
+    """Carries many games' calls and watches on one stream. Calls are ordered within a game only,
+    nothing is atomic across them, and results return as they finish. The HTTP port serves it as a
+    WebSocket at `/v1/socket`.
     """
 
 class GameServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -330,8 +332,9 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_game_service_pb2.BatchRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_game_service_pb2.BatchResponse], _abc.AsyncIterator[_game_service_pb2.BatchResponse]]:
-        """Carries many games' calls on one stream. Calls are ordered within a game only, nothing is
-        atomic across them, and results return as they finish. Send `x-api-key` with the stream.
+        """Carries many games' calls and watches on one stream. Calls are ordered within a game only,
+        nothing is atomic across them, and results return as they finish. The HTTP port serves it as a
+        WebSocket at `/v1/socket`.
         """
 
 def add_GameServiceServicer_to_server(servicer: GameServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -202,6 +202,7 @@ class View(_message.Message):
     ALLOW_HINTS_FIELD_NUMBER: _builtins.int
     LOCK_SEATS_FIELD_NUMBER: _builtins.int
     NOTIFY_TURNS_FIELD_NUMBER: _builtins.int
+    PRESENCE_FIELD_NUMBER: _builtins.int
     RULES_TEXT_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
@@ -235,6 +236,8 @@ class View(_message.Message):
     """Whether only the host may replace a seat or set a player's id."""
     notify_turns: _builtins.bool
     """Whether the game's backend gets a notice of each player's turn."""
+    presence: _builtins.bool
+    """Whether the game tracks who is connected. If so, each player has `connected`."""
     @_builtins.property
     def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The viewer's cards, by suit and then rank as the game counts them; empty in the public view."""
@@ -315,13 +318,14 @@ class View(_message.Message):
         allow_hints: _builtins.bool = ...,
         lock_seats: _builtins.bool = ...,
         notify_turns: _builtins.bool = ...,
+        presence: _builtins.bool = ...,
         rules_text: _catalog_pb2.RulesText | None = ...,
         spades: _spades_pb2.SpadesView | None = ...,
         stortok: _stortok_pb2.StortokView | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_turn", b"_turn", "bot_delay", b"bot_delay", "clock", b"clock", "deadline", b"deadline", "expire_time", b"expire_time", "game", b"game", "legal", b"legal", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "stortok", b"stortok", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_turn", b"_turn", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "commitment", b"commitment", "creator_chose_cards", b"creator_chose_cards", "deadline", b"deadline", "dealer", b"dealer", "etag", b"etag", "expire_time", b"expire_time", "game", b"game", "game_id", b"game_id", "hand", b"hand", "labels", b"labels", "legal", b"legal", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "players", b"players", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "status", b"status", "stortok", b"stortok", "turn", b"turn", "version", b"version", "your_turn", b"your_turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_turn", b"_turn", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "commitment", b"commitment", "creator_chose_cards", b"creator_chose_cards", "deadline", b"deadline", "dealer", b"dealer", "etag", b"etag", "expire_time", b"expire_time", "game", b"game", "game_id", b"game_id", "hand", b"hand", "labels", b"labels", "legal", b"legal", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "players", b"players", "presence", b"presence", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "status", b"status", "stortok", b"stortok", "turn", b"turn", "version", b"version", "your_turn", b"your_turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -427,6 +431,7 @@ class Player(_message.Message):
     CREATOR_HAD_TOKEN_FIELD_NUMBER: _builtins.int
     AWAY_FIELD_NUMBER: _builtins.int
     AWAITED_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     name: _builtins.str
@@ -447,6 +452,8 @@ class Player(_message.Message):
     """True while the `heuristic` bot moves for this player; otherwise absent."""
     awaited: _builtins.bool
     """True while a rematch waits for this player to ask for it too; otherwise absent."""
+    connected: _builtins.bool
+    """Whether the seat has a watch or a long poll open. Only in the views of a game with `presence`."""
     def __init__(
         self,
         *,
@@ -459,19 +466,24 @@ class Player(_message.Message):
         creator_had_token: _builtins.bool = ...,
         away: _builtins.bool | None = ...,
         awaited: _builtins.bool | None = ...,
+        connected: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "awaited", b"awaited", "away", b"away"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "connected", b"connected"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "awaited", b"awaited", "away", b"away", "bot", b"bot", "card_count", b"card_count", "creator_had_token", b"creator_had_token", "kind", b"kind", "name", b"name", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "bot", b"bot", "card_count", b"card_count", "connected", b"connected", "creator_had_token", b"creator_had_token", "kind", b"kind", "name", b"name", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__awaited: _TypeAlias = _typing.Literal["awaited"]  # noqa: Y015
     _WhichOneofArgType__awaited: _TypeAlias = _typing.Literal["_awaited", b"_awaited"]  # noqa: Y015
     _WhichOneofReturnType__away: _TypeAlias = _typing.Literal["away"]  # noqa: Y015
     _WhichOneofArgType__away: _TypeAlias = _typing.Literal["_away", b"_away"]  # noqa: Y015
+    _WhichOneofReturnType__connected: _TypeAlias = _typing.Literal["connected"]  # noqa: Y015
+    _WhichOneofArgType__connected: _TypeAlias = _typing.Literal["_connected", b"_connected"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__awaited) -> _WhichOneofReturnType__awaited | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__away) -> _WhichOneofReturnType__away | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__connected) -> _WhichOneofReturnType__connected | None: ...
 
 Global___Player: _TypeAlias = Player  # noqa: Y015
 

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from starlette.types import Scope
 
+from cardtable.tables.streams.encoding import EncodedUpdate
 from cardtable.tables.streams.feed import Outlet
-from cardtable.tables.streams.updates import EncodedUpdate
 
 DIRECT_WRITE = "cardtable.direct_write"
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from cardtable.api.errors import as_refusal
 from cardtable.api.methods import WATCH, Method, may_wait
 from cardtable.engine.errors import Refusal
-from cardtable.tables.calls.watch import Burst
+from cardtable.tables.calls.watch import UpdateBatch
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.service import Tables
 from cardtable.tables.streams.feed import Outlet
@@ -89,6 +89,8 @@ class Dispatcher:
                     max=self._max_in_flight,
                 )
             await self._handlers[method.name](request, caller, response)
+            if method.has_view and response.view.presence:
+                await self._tables.presence.show(response.view)
         except Exception as error:
             # Without its traceback, whose frames would keep the game until the next collection.
             refusal = as_refusal(error).with_traceback(None)
@@ -103,14 +105,14 @@ class Dispatcher:
 
     async def watch(
         self, request: WatchRequest, caller: Caller, origin: Origin, outlet: Outlet | None = None
-    ) -> AsyncGenerator[Burst, None]:
+    ) -> AsyncGenerator[UpdateBatch, None]:
         """Raises nothing but `Refusal`."""
         started, reason = perf_counter(), ""
         caller, origin = self._identified(caller, origin)
         try:
-            async with aclosing(self._tables.watch(request, caller, outlet)) as bursts:
-                async for burst in bursts:
-                    yield burst
+            async with aclosing(self._tables.watch(request, caller, outlet)) as batches:
+                async for batch in batches:
+                    yield batch
         except Exception as error:
             refusal = as_refusal(error)
             reason = refusal.reason

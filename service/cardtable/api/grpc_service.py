@@ -67,10 +67,10 @@ class GrpcService:
         caller, origin = _sender(context, "grpc")
         request = await self._parse(WATCH, data, origin, context)
         try:
-            async with aclosing(self._dispatcher.watch(request, caller, origin)) as bursts:
-                async for updates, _ in bursts:
+            async with aclosing(self._dispatcher.watch(request, caller, origin)) as batches:
+                async for updates, _ in batches:
                     if not updates:
-                        # Only the first burst can be empty: this says that the watch has begun.
+                        # Only the first batch can be empty: this says that the watch has begun.
                         await context.send_initial_metadata(())
                     # A stalled watcher then holds only bytes, and an idle one nothing.
                     unsent = [update.binary for update in reversed(updates)]

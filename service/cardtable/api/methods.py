@@ -20,6 +20,8 @@ class Method:
     # Empty if the call is not served as REST.
     http_verb: str
     http_path: str
+    # Whether its response has a field `view`.
+    has_view: bool = False
 
 
 def _described(method: MethodDescriptor) -> Method:
@@ -32,6 +34,7 @@ def _described(method: MethodDescriptor) -> Method:
         GetMessageClass(method.output_type),
         verb.upper(),
         getattr(rule, verb) if verb else "",
+        "view" in method.output_type.fields_by_name,
     )
 
 

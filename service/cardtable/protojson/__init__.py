@@ -23,33 +23,14 @@ _ENTRY_BYTES = 160
 
 
 def to_json(message: Any) -> bytes:
-    return print_members(_converter(message.DESCRIPTOR)(message))
+    """One line, with its line end."""
+    return orjson.dumps(to_members(message), option=orjson.OPT_APPEND_NEWLINE)
 
 
 def to_members(message: Any) -> dict[str, Any]:
-    """For `print_members`. The parts of a view in it are printed already."""
+    """For `orjson.dumps` alone, since the parts of a view in it are printed already."""
     members: dict[str, Any] = _converter(message.DESCRIPTOR)(message)
     return members
-
-
-def merged_members(members: dict[str, Any], view: View, addition: View) -> dict[str, Any]:
-    """What `to_members` would give after `view.MergeFrom(addition)`, from what it gave before."""
-    merged, plan = members.copy(), _plan(View.DESCRIPTOR)
-    for field, value in addition.ListFields():
-        name, convert = plan[field]
-        if field.is_repeated:
-            merged[name] = [*members[name], *convert(value)]
-        elif field.message_type:
-            public = getattr(view, field.name).SerializeToString()
-            whole = type(value).FromString(public + value.SerializeToString()) if public else value
-            merged[name] = convert(whole)
-        else:
-            merged[name] = convert(value) if convert else value
-    return merged
-
-
-def print_members(members: dict[str, Any]) -> bytes:
-    return orjson.dumps(members, option=orjson.OPT_APPEND_NEWLINE)
 
 
 @cache

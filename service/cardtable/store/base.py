@@ -6,6 +6,7 @@ from typing import Protocol
 from cardtable.store.backends import BackendStore
 from cardtable.store.due import DueStore
 from cardtable.store.games import GameStore
+from cardtable.store.leases import LeaseStore
 
 # Part of the stored format: a game's id opens with its shard, in two hex digits.
 SHARDS = 64
@@ -43,6 +44,9 @@ class Store(Protocol):
 
     @property
     def backends(self) -> BackendStore: ...
+
+    @property
+    def leases(self) -> LeaseStore: ...
 
     @property
     def reached(self) -> bool:

@@ -12,6 +12,7 @@ from cardtable.store.backends import DEFAULT_RETENTION, IndexRemoval, Retention
 from cardtable.store.base import SHARDS, Listener, StoreUnavailable, shard_of
 from cardtable.store.due import NOT_DUE, OUTAGE_MS, Claim
 from cardtable.store.games import Commit, IdempotencyRecord, Outcome, Page
+from cardtable.store.leases import LocalLeaseStore
 from cardtable.store.memory_backends import MemoryBackendStore
 
 _SWEEP_SECONDS = 30
@@ -47,6 +48,7 @@ class MemoryStore:
     def __init__(self, capacity: int = 1 << 30, retention: Retention = DEFAULT_RETENTION) -> None:
         self.backends = MemoryBackendStore(retention, self.now, self._announce)
         self.games = self.due = self
+        self.leases = LocalLeaseStore(self.now)
         self._room = capacity
         # New games and runs of bots' moves leave this much, so that people can finish their games.
         self._reserve = capacity // 10

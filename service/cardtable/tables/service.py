@@ -23,6 +23,7 @@ from cardtable.tables.calls.watch import WatchCalls
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.streams.feeds import Feeds
+from cardtable.tables.streams.presence import Presence
 from cardtable.tables.turns.bot_pool import BotPool
 from cardtable.tables.turns.due import DueTurns
 from cardtable.tables.turns.scheduler import Scheduler
@@ -39,6 +40,7 @@ class Tables:
         workload = Workload(limits.max_bot_moves_per_hour)
         self.repository = repository = Repository(store, limits.cache_games, workload)
         self.feeds = Feeds(repository, limits.max_watchers)
+        self.presence = Presence(store, self.feeds.show_presence)
         self.backend_keys = limits.backend_keys
         self._notice_feeds = NoticeFeeds(store)
         self._bot_pool = BotPool(limits.search_workers)
@@ -50,7 +52,7 @@ class Tables:
         games, queries = GameCalls(repository, admission, limits), QueryCalls(repository, limits)
         moves, seats = MoveCalls(repository), SeatCalls(repository, limits)
         controls, rematches = ControlCalls(repository, limits), RematchCalls(repository, admission)
-        watches = WatchCalls(repository, self.feeds, limits.heartbeat_seconds)
+        watches = WatchCalls(repository, self.feeds, self.presence, limits.heartbeat_seconds)
         backends = BackendCalls(repository, self.feeds, self._notice_feeds, self.backend_keys)
         self.watch = watches.watch
         self.handlers: dict[str, Handler] = {
@@ -79,6 +81,7 @@ class Tables:
         self._background = [
             supervise("scheduler", self._scheduler.run_forever),
             supervise("recheck", self.feeds.recheck_forever),
+            supervise("presence", self.presence.sync_forever),
             supervise("notice recheck", self._notice_feeds.recheck_forever),
             supervise("sweep", lambda: sweep_forever(self.store, self.backend_keys)),
         ]
@@ -92,6 +95,8 @@ class Tables:
             task.cancel()
         await asyncio.wait(self._background)
         self._bot_pool.close()
+        # Seats whose watches ended with this replica would otherwise look connected for longer.
+        await self.presence.sync_all()
         await self.store.close()
 
     def _announce(self, topic: str, etag: str | None) -> None:

@@ -9,7 +9,7 @@ from cardtable.api.rest.json_in import fill
 from cardtable.api.rest.json_text import parse_body
 from cardtable.api.wire import parse_request
 from cardtable.protojson import to_json
-from cardtable.tables.streams.updates import EncodedUpdate
+from cardtable.tables.streams.encoding import EncodedUpdate
 
 
 class Codec(NamedTuple):

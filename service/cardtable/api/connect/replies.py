@@ -7,7 +7,7 @@ from cardtable.api.connect.protocols import ConnectUnary, Protocol
 from cardtable.api.errors import as_status, http_code
 from cardtable.api.rest.responses import PRIVATE, UNBUFFERED, send_json
 from cardtable.engine.errors import Refusal
-from cardtable.tables.streams.updates import EncodedUpdate
+from cardtable.tables.streams.encoding import EncodedUpdate
 
 # Where Connect's HTTP status for an error is not REST's.
 _CONNECT_HTTP_CODES = {405: 501, 413: 429}

@@ -117,9 +117,9 @@ class _Call:
 
     async def _watch(self, request: Any) -> None:
         outlet = outlet_of(self._scope, self._reply.framed)
-        bursts = self._dispatcher.watch(request, self._caller, self._origin, outlet)
-        async with aclosing(bursts):
-            async for updates, _ in bursts:
+        batches = self._dispatcher.watch(request, self._caller, self._origin, outlet)
+        async with aclosing(batches):
+            async for updates, _ in batches:
                 await self._reply.stream(updates)
 
 

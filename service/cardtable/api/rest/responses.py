@@ -11,8 +11,8 @@ from starlette.types import Message, Receive, Send
 
 from cardtable.api.errors import RETRY_AFTER_MS, as_json, http_code
 from cardtable.engine.errors import Refusal
-from cardtable.tables.calls.watch import Burst
-from cardtable.tables.streams.updates import EncodedUpdate
+from cardtable.tables.calls.watch import UpdateBatch
+from cardtable.tables.streams.encoding import EncodedUpdate
 
 Headers = Iterable[tuple[bytes, bytes]]
 
@@ -38,10 +38,10 @@ async def send_refusal(send: Send, refusal: Refusal, extra: Headers = ()) -> Non
     await send_json(send, _error_line(refusal), status, headers)
 
 
-async def send_events(send: Send, bursts: AsyncGenerator[Burst, None]) -> None:
-    async with aclosing(bursts):
+async def send_events(send: Send, batches: AsyncGenerator[UpdateBatch, None]) -> None:
+    async with aclosing(batches):
         try:
-            updates, is_last = await anext(bursts)
+            updates, is_last = await anext(batches)
         except Refusal as refusal:
             return await send_refusal(send, refusal)
         if is_last and not updates:
@@ -52,7 +52,7 @@ async def send_events(send: Send, bursts: AsyncGenerator[Burst, None]) -> None:
         ending = b""
         try:
             await send(_chunk(updates))
-            async for updates, _ in bursts:
+            async for updates, _ in batches:
                 await send(_chunk(updates))
         except Refusal as refusal:
             ending = b"event: error\ndata: %b\n" % _error_line(refusal)
@@ -79,7 +79,7 @@ def _chunk(updates: list[EncodedUpdate]) -> Message:
 def as_event(update: EncodedUpdate) -> bytes:
     if update.is_heartbeat:
         return b": heartbeat\n\n"
-    return b"id: %b\ndata: %b\n" % (update.etag.encode(), update.json)
+    return b"id: %b\ndata: %b\n\n" % (update.etag.encode(), update.json)
 
 
 def _error_line(refusal: Refusal) -> bytes:

@@ -84,8 +84,8 @@ class Routes:
         if method is WATCH:
             if scope["method"] == "HEAD":
                 send = _ending_after_head(send)
-            bursts = self._dispatcher.watch(request, caller, origin, outlet_of(scope, as_event))
-            return await while_connected(receive, send_events(send, bursts))
+            batches = self._dispatcher.watch(request, caller, origin, outlet_of(scope, as_event))
+            return await while_connected(receive, send_events(send, batches))
         answering = self._answer(method, request, caller, origin, send)
         return await (
             while_connected(receive, answering) if may_wait(method, request) else answering

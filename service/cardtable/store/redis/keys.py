@@ -20,6 +20,8 @@ class ShardKeys(NamedTuple):
     # of their oldest notice.
     listed: str
     oldest_notices: str
+    # A sorted set of leases, such as those of connected seats, by when they end.
+    leases: str
 
     def game(self, game_id: str) -> str:
         """A hash of `etag`, `snapshot` and the parts. Also the channel of the game's changes."""
@@ -53,7 +55,7 @@ class BackendKeys(NamedTuple):
 class Keys:
     def __init__(self, prefix: str) -> None:
         stems = [f"{prefix}:{{{shard:02x}}}:" for shard in range(SHARDS)]
-        names = ("live", "due", "clock", "listed", "oldest-notices")
+        names = ("live", "due", "clock", "listed", "oldest-notices", "leases")
         self.shards = [ShardKeys(stem, *(stem + name for name in names)) for stem in stems]
         self.backend = lru_cache(maxsize=256 * SHARDS)(self._backend)
 

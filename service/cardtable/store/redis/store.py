@@ -8,6 +8,7 @@ from cardtable.store.redis.backends import RedisBackendStore
 from cardtable.store.redis.due import RedisDueStore
 from cardtable.store.redis.games import RedisGameStore
 from cardtable.store.redis.keys import Keys
+from cardtable.store.redis.leases import RedisLeaseStore
 from cardtable.store.redis.router import Router
 from cardtable.store.redis.subscriber import Subscriber
 from cardtable.store.redis.target import Target
@@ -27,6 +28,7 @@ class RedisStore:
         self.backends = RedisBackendStore(self._router, self._keys, retention, wait_replicas > 0)
         self.games = RedisGameStore(self._router, self._keys, self.backends, wait_replicas > 0)
         self.due = RedisDueStore(self._router, self._keys)
+        self.leases = RedisLeaseStore(self._router, self._keys)
 
     @property
     def reached(self) -> bool:

@@ -103,6 +103,7 @@ def _set_permissions(setup: Setup, request: NewGameRequest) -> None:
     frame = setup.frame
     frame.notify_turns = request.notify_turns
     frame.paused = request.paused
+    frame.presence = request.presence
     frame.allow_rematch = request.allow_rematch
     frame.allow_hints = request.allow_hints
     frame.lock_seats = request.lock_seats if request.HasField("lock_seats") else bool(setup.owner)

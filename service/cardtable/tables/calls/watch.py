@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from cardtable.runtime.workload import SLICE, Overloaded
@@ -12,9 +13,10 @@ from cardtable.tables.model.errors import invalid
 from cardtable.tables.model.validation import check_duration
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.streams.cursor import Cursor, read_page
+from cardtable.tables.streams.encoding import EncodedUpdate
 from cardtable.tables.streams.feed import Follower, Outlet
 from cardtable.tables.streams.feeds import Feeds
-from cardtable.tables.streams.updates import EncodedUpdate
+from cardtable.tables.streams.presence import Presence
 from cardtable.v1 import game_service_pb2 as api
 
 _PAGE = 100
@@ -24,7 +26,7 @@ _OUTAGE_PAUSE_SECONDS = 0.5
 _EXPIRY_MARGIN_SECONDS = 0.1
 
 
-class Burst(NamedTuple):
+class UpdateBatch(NamedTuple):
     """Updates to send together."""
 
     updates: list[EncodedUpdate]
@@ -32,25 +34,30 @@ class Burst(NamedTuple):
 
 
 class WatchCalls:
-    def __init__(self, repository: Repository, feeds: Feeds, heartbeat_seconds: float) -> None:
+    def __init__(
+        self, repository: Repository, feeds: Feeds, presence: Presence, heartbeat_seconds: float
+    ) -> None:
         self._repository = repository
         self._feeds = feeds
+        self._presence = presence
         self._heartbeat_seconds = heartbeat_seconds
 
     async def watch(
         self, request: api.WatchRequest, caller: Caller, outlet: Outlet | None
-    ) -> AsyncGenerator[Burst, None]:
-        """The first burst comes at once, if need be empty. Nothing is read ahead of the taker.
+    ) -> AsyncGenerator[UpdateBatch, None]:
+        """The first batch comes at once, even if it is empty. Nothing is read ahead of the caller.
 
-        While the taker is waiting for a burst, updates may go through its outlet instead.
+        While the caller is waiting for a batch, updates may go through its outlet instead.
         """
-        cursor = Cursor(request, caller.token)
-        with self._feeds.follow(request.game_id, cursor) as follower:
+        game_id, cursor = request.game_id, Cursor(request, caller.token)
+        with self._feeds.follow(game_id, cursor) as follower, ExitStack() as attendance:
             follower.outlet = outlet
-            yield Burst(await self._read(request.game_id, cursor, SLICE), cursor.is_finished)
+            # Presence may have changed while the caller was reconnecting.
+            updates = await self._start(game_id, cursor, SLICE, attendance, bool(request.after))
+            yield UpdateBatch(updates, cursor.is_finished)
             while not cursor.is_finished:
                 updates = await self._next(follower, SLICE, self._heartbeat_seconds)
-                yield Burst(updates or [cursor.heartbeat()], cursor.is_finished)
+                yield UpdateBatch(updates or [cursor.heartbeat()], cursor.is_finished)
 
     async def list_updates(
         self, request: api.ListUpdatesRequest, caller: Caller, response: api.ListUpdatesResponse
@@ -61,10 +68,10 @@ class WatchCalls:
         wait_ms = check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
         cursor = Cursor(request, caller.token)
         if not wait_ms:
-            updates = await self._read(request.game_id, cursor, count)
+            updates = await self._start(request.game_id, cursor, count)
         else:
-            with self._feeds.follow(request.game_id, cursor) as follower:
-                updates = await self._read(request.game_id, cursor, count)
+            with self._feeds.follow(request.game_id, cursor) as follower, ExitStack() as attendance:
+                updates = await self._start(request.game_id, cursor, count, attendance)
                 if not (updates or cursor.is_finished):
                     updates = await self._next(follower, count, wait_ms / 1000)
         response.updates.extend(update.message() for update in updates)
@@ -74,9 +81,32 @@ class WatchCalls:
                     updates = await self._read(request.game_id, cursor, left)
                     response.updates.extend(update.message() for update in updates)
                     await self._repository.workload.turn()
-        response.next_after = cursor.etag
+        response.next_after = cursor.next_after
         response.more = cursor.is_behind
         response.finished = cursor.is_finished
+
+    async def _start(
+        self,
+        game_id: str,
+        cursor: Cursor,
+        count: int,
+        attendance: ExitStack | None = None,
+        must_tell_presence: bool = False,
+    ) -> list[EncodedUpdate]:
+        """The first updates. Until `attendance` is closed, the caller counts as connected."""
+        page = await read_page(self._repository, game_id, cursor.version, min(count, SLICE))
+        config, told = page.table.config, cursor.connected
+        if not config.presence:
+            cursor.connected = ()
+            return cursor.advance(page)
+        cursor.authorize(config)
+        if attendance:
+            attendance.enter_context(self._presence.attend(game_id, config.seats, cursor.seat))
+        cursor.connected = await self._presence.read(game_id, config.seats)
+        updates = cursor.advance(page)
+        if (told or must_tell_presence) and told != cursor.connected and not cursor.is_finished:
+            updates.append(cursor.tell_presence(cursor.connected))
+        return updates
 
     async def _read(self, game_id: str, cursor: Cursor, count: int) -> list[EncodedUpdate]:
         page = await read_page(self._repository, game_id, cursor.version, min(count, SLICE))
@@ -88,6 +118,8 @@ class WatchCalls:
         give_up_at = now + seconds
         while now < give_up_at:
             self._feeds.check_open()
+            if feed.connected != cursor.connected:
+                return [cursor.tell_presence(feed.connected)]
             if feed.change_count == follower.seen_change_count and not cursor.is_behind:
                 # An alarm that is set already is early at worst, and cheaper than a new one.
                 if not follower.alarm:

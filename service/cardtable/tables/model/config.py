@@ -36,6 +36,7 @@ class TableConfig:
         "notify_turns",
         "owner",
         "paused",
+        "presence",
         "rules",
         "seats",
         "seed",
@@ -65,6 +66,7 @@ class TableConfig:
         self.notice_frame = _notice_frame(frame) if self.owner else b""
         self.notify_turns = frame.notify_turns
         self.paused = frame.paused
+        self.presence = frame.presence
         self.lock_seats = frame.lock_seats
         self.seats = len(message.seats)
         # One entry per seat: the house bot that moves for it, or nothing.

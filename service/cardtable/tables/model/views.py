@@ -10,7 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.tables.model import errors
 from cardtable.tables.model.table import Table
-from cardtable.v1.event_pb2 import Event
+from cardtable.v1.event_pb2 import Event, Next
 from cardtable.v1.view_pb2 import GAME_STATUS_OVER, GAME_STATUS_PLAYING, GAME_STATUS_WAITING, View
 
 
@@ -29,8 +29,8 @@ def fill_view(view: View, table: Table, seat: int | None, now: int) -> None:
     view.etag = table.etag
     if result is not None:
         view.result.CopyFrom(result)
-    elif config.turn_ms and turn is not None and not (config.bots[turn] or config.paused):
-        set_time(view.deadline, table.due_at)
+    elif deadline := _deadline(table):
+        set_time(view.deadline, deadline)
     config.game.show(table.state, seat, view)
     if config.paused:
         _withhold_turn(view)
@@ -46,6 +46,33 @@ def private_part(table: Table, seat: int) -> View:
     if table.config.paused:
         _withhold_turn(part)
     return part
+
+
+def next_of(table: Table, private: View | None) -> bytes | None:
+    """A serialized `Next`, for the seat with this private part or the public. None at the end."""
+    turn = table.turn
+    if turn is None:
+        return None if table.is_over else b""
+    upcoming = Next()
+    upcoming.turn = turn
+    if deadline := _deadline(table):
+        set_time(upcoming.deadline, deadline)
+    if private and private.your_turn:
+        upcoming.legal.CopyFrom(private.legal)
+    return upcoming.SerializeToString()
+
+
+def show_connected(view: View, connected: Iterable[bool]) -> None:
+    for player, is_connected in zip(view.players, connected, strict=True):
+        player.connected = is_connected
+
+
+def _deadline(table: Table) -> int:
+    """When the seat to move runs out of time; 0 if no clock is running."""
+    config, turn = table.config, table.turn
+    if not config.turn_ms or turn is None or config.bots[turn] or config.paused:
+        return 0
+    return table.due_at
 
 
 def _withhold_turn(view: View) -> None:

@@ -2,11 +2,16 @@
 
 from cardtable.engine.errors import Refusal
 from cardtable.tables.model.config import TableConfig
+from cardtable.tables.model.errors import invalid
 from cardtable.tables.model.tokens import version_in
 from cardtable.tables.persistence.repository import Repository
-from cardtable.tables.streams.updates import EncodedUpdate, Page
-from cardtable.v1.event_pb2 import Update
+from cardtable.tables.streams.encoding import EncodedUpdate
+from cardtable.tables.streams.page import Connected, Page
+from cardtable.v1.event_pb2 import Update, Views
 from cardtable.v1.game_service_pb2 import ListUpdatesRequest, WatchRequest
+
+# In a page's `next_after`, it comes between the etag and a digit for each seat's presence.
+_PRESENCE_MARK = "."
 
 
 async def read_page(repository: Repository, game_id: str, version: int | None, count: int) -> Page:
@@ -23,27 +28,50 @@ async def read_page(repository: Repository, game_id: str, version: int | None, c
 
 class Cursor:
     def __init__(self, request: WatchRequest | ListUpdatesRequest, token: str | None) -> None:
+        if request.views not in Views.values():
+            raise invalid(
+                "views is not one of its choices.", field="views", choices=Views.keys()[1:]
+            )
         # The last version given out. With no etag it is the start, or for None the present.
-        self.etag = request.after
-        self.version = (version_in(self.etag) or 1) if self.etag else None
+        self.etag, _, digits = request.after.partition(_PRESENCE_MARK)
+        self.version = (version_in(self.etag) or 1) if request.after else None
         if request.from_start:
             self.version = 0
+        # Who the reader has been told is connected; empty if it has not been told.
+        self.connected: Connected = tuple(digit == "1" for digit in digits[:16])
+        self.seat: int | None = None
         self.is_behind = False
         self.is_finished = False
         self.expire_at = 0
         self._token = token
+        self._views = request.views
         self._config: TableConfig | None = None
-        self._seat: int | None = None
+
+    @property
+    def next_after(self) -> str:
+        """It holds the presence too, so that a change between two polls is not missed."""
+        digits = "".join("01"[each] for each in self.connected)
+        return self.etag + _PRESENCE_MARK + digits if digits else self.etag
 
     def heartbeat(self) -> EncodedUpdate:
         return EncodedUpdate(Update(etag=self.etag, heartbeat=True), self.etag, is_heartbeat=True)
 
+    def tell_presence(self, connected: Connected) -> EncodedUpdate:
+        self.connected = connected
+        update = Update(etag=self.etag)
+        update.presence.connected.extend(connected)
+        return EncodedUpdate(update, self.etag)
+
+    def authorize(self, config: TableConfig) -> None:
+        """Finds the reader's seat, or refuses a reader who may not see the game."""
+        self.seat, self._config = config.viewer(self._token), config
+
     def advance(self, page: Page) -> list[EncodedUpdate]:
-        """Moves past the page, and returns it as the token's holder may see it."""
+        """Moves past the page, and returns it as the reader may see it."""
         table = page.table
         # A token can only be replaced along with the config, which never changes in place.
         if table.config is not self._config:
-            self._seat, self._config = table.config.viewer(self._token), table.config
+            self.authorize(table.config)
         if page.after != self.etag:
             raise Refusal(
                 "UNKNOWN_ETAG",
@@ -54,4 +82,4 @@ class Cursor:
         self.is_behind = self.version != table.version
         self.is_finished = table.turn is None and table.is_over and not self.is_behind
         self.expire_at = table.expire_at
-        return page.updates_for(self._seat)
+        return page.updates_for(self.seat, self._views, self.connected)

@@ -10,7 +10,8 @@ from cardtable.runtime.workload import SLICE
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.streams.cursor import Cursor, read_page
-from cardtable.tables.streams.updates import EncodedUpdate, Page
+from cardtable.tables.streams.encoding import EncodedUpdate
+from cardtable.tables.streams.page import Connected, Page
 
 # How many of our own etags to remember, so that we can ignore their pub/sub echoes.
 _OWN_ETAGS = 4
@@ -42,6 +43,7 @@ class Feed:
         "_reads",
         "_repository",
         "change_count",
+        "connected",
         "etag",
         "followers",
     )
@@ -52,6 +54,7 @@ class Feed:
         self.change_count = 0
         # The etag last heard of.
         self.etag: str | None = None
+        self.connected: Connected = ()
         self._game_id = game_id
         self._repository = repository
         self._own_etags: tuple[str, ...] = ()
@@ -63,6 +66,11 @@ class Feed:
         self.change_count += 1
         self.etag = etag
         self._wake(None)
+
+    def show_presence(self, connected: Connected) -> None:
+        if connected != self.connected:
+            self.connected = connected
+            self._wake(None)
 
     def hear(self, etag: str | None) -> None:
         """The store announced a change. For our own commit, that may come before its reply."""

@@ -12,6 +12,7 @@ from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.streams.cursor import Cursor
 from cardtable.tables.streams.feed import Feed, Follower
+from cardtable.tables.streams.page import Connected
 
 # The store's announcements can be lost, so every watched game is also looked at this often.
 _RECHECK_SECONDS = 4
@@ -68,6 +69,10 @@ class Feeds:
     def announce(self, game_id: str, etag: str | None) -> None:
         if feed := self._feeds.get(game_id):
             feed.hear(etag)
+
+    def show_presence(self, game_id: str, connected: Connected) -> None:
+        if feed := self._feeds.get(game_id):
+            feed.show_presence(connected)
 
     def _expect(self, transaction: Transaction) -> Callable[[bool], None] | None:
         feed = self._feeds.get(transaction.table.config.game_id)

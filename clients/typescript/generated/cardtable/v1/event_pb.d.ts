@@ -5,7 +5,7 @@
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import type { Message } from "@bufbuild/protobuf";
 import type { Timestamp, TimestampJson } from "@bufbuild/protobuf/wkt";
-import type { Player, PlayerJson, Result, ResultJson, View, ViewJson } from "./view_pb.js";
+import type { Legal, LegalJson, Player, PlayerJson, Result, ResultJson, View, ViewJson } from "./view_pb.js";
 import type { SpadesEvent, SpadesEventJson } from "./spades_pb.js";
 import type { StortokEvent, StortokEventJson } from "./stortok_pb.js";
 
@@ -837,7 +837,8 @@ export declare type InviteChangedJson = {
 export declare const InviteChangedSchema: GenMessage<InviteChanged, {jsonType: InviteChangedJson}>;
 
 /**
- * One version of a game.
+ * One version of a game. With version 0 it is not a change to the game, but a `heartbeat` or a
+ * `presence`, and it repeats the last etag.
  *
  * @generated from message cardtable.v1.Update
  */
@@ -864,22 +865,37 @@ export declare type Update = Message<"cardtable.v1.Update"> & {
   events: Event[];
 
   /**
-   * The game after it. Always sent with the newest version; older ones may come without.
+   * The game after it. Older versions come without, and `Views` says when the newest has it.
    *
    * @generated from field: cardtable.v1.View view = 4;
    */
   view?: View | undefined;
 
   /**
-   * Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag.
+   * Set when the update only shows that an idle stream is still open.
    *
    * @generated from field: bool heartbeat = 5;
    */
   heartbeat: boolean;
+
+  /**
+   * What the game is waiting for. Sent with the newest version, unless the game is over.
+   *
+   * @generated from field: cardtable.v1.Next next = 6;
+   */
+  next?: Next | undefined;
+
+  /**
+   * Set when the update only says who is connected.
+   *
+   * @generated from field: cardtable.v1.Presence presence = 7;
+   */
+  presence?: Presence | undefined;
 };
 
 /**
- * One version of a game.
+ * One version of a game. With version 0 it is not a change to the game, but a `heartbeat` or a
+ * `presence`, and it repeats the last etag.
  *
  * @generated from message cardtable.v1.Update
  */
@@ -906,18 +922,32 @@ export declare type UpdateJson = {
   events?: EventJson[];
 
   /**
-   * The game after it. Always sent with the newest version; older ones may come without.
+   * The game after it. Older versions come without, and `Views` says when the newest has it.
    *
    * @generated from field: cardtable.v1.View view = 4;
    */
   view?: ViewJson;
 
   /**
-   * Set on an idle gRPC stream's sign of life, which has version 0 and repeats the last etag.
+   * Set when the update only shows that an idle stream is still open.
    *
    * @generated from field: bool heartbeat = 5;
    */
   heartbeat?: boolean;
+
+  /**
+   * What the game is waiting for. Sent with the newest version, unless the game is over.
+   *
+   * @generated from field: cardtable.v1.Next next = 6;
+   */
+  next?: NextJson;
+
+  /**
+   * Set when the update only says who is connected.
+   *
+   * @generated from field: cardtable.v1.Presence presence = 7;
+   */
+  presence?: PresenceJson;
 };
 
 /**
@@ -925,6 +955,102 @@ export declare type UpdateJson = {
  * Use `create(UpdateSchema)` to create a new message.
  */
 export declare const UpdateSchema: GenMessage<Update, {jsonType: UpdateJson}>;
+
+/**
+ * What a game is waiting for. Together with the events, it is enough to play without views.
+ *
+ * @generated from message cardtable.v1.Next
+ */
+export declare type Next = Message<"cardtable.v1.Next"> & {
+  /**
+   * The seat to move; absent until play begins.
+   *
+   * @generated from field: optional int32 turn = 1;
+   */
+  turn?: number | undefined;
+
+  /**
+   * When that seat runs out of time; absent if no clock is running.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 2;
+   */
+  deadline?: Timestamp | undefined;
+
+  /**
+   * The moves open to the viewer; absent unless the viewer can move now.
+   *
+   * @generated from field: cardtable.v1.Legal legal = 3;
+   */
+  legal?: Legal | undefined;
+};
+
+/**
+ * What a game is waiting for. Together with the events, it is enough to play without views.
+ *
+ * @generated from message cardtable.v1.Next
+ */
+export declare type NextJson = {
+  /**
+   * The seat to move; absent until play begins.
+   *
+   * @generated from field: optional int32 turn = 1;
+   */
+  turn?: number;
+
+  /**
+   * When that seat runs out of time; absent if no clock is running.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 2;
+   */
+  deadline?: TimestampJson;
+
+  /**
+   * The moves open to the viewer; absent unless the viewer can move now.
+   *
+   * @generated from field: cardtable.v1.Legal legal = 3;
+   */
+  legal?: LegalJson;
+};
+
+/**
+ * Describes the message cardtable.v1.Next.
+ * Use `create(NextSchema)` to create a new message.
+ */
+export declare const NextSchema: GenMessage<Next, {jsonType: NextJson}>;
+
+/**
+ * Who is connected to a game.
+ *
+ * @generated from message cardtable.v1.Presence
+ */
+export declare type Presence = Message<"cardtable.v1.Presence"> & {
+  /**
+   * One entry a seat: whether it has a watch or a long poll open, on any replica.
+   *
+   * @generated from field: repeated bool connected = 1;
+   */
+  connected: boolean[];
+};
+
+/**
+ * Who is connected to a game.
+ *
+ * @generated from message cardtable.v1.Presence
+ */
+export declare type PresenceJson = {
+  /**
+   * One entry a seat: whether it has a watch or a long poll open, on any replica.
+   *
+   * @generated from field: repeated bool connected = 1;
+   */
+  connected?: boolean[];
+};
+
+/**
+ * Describes the message cardtable.v1.Presence.
+ * Use `create(PresenceSchema)` to create a new message.
+ */
+export declare const PresenceSchema: GenMessage<Presence, {jsonType: PresenceJson}>;
 
 /**
  * What brought a version about.
@@ -979,4 +1105,53 @@ export declare type CauseJson = "CAUSE_UNSPECIFIED" | "CAUSE_PLAYER" | "CAUSE_HO
  * Describes the enum cardtable.v1.Cause.
  */
 export declare const CauseSchema: GenEnum<Cause, CauseJson>;
+
+/**
+ * When the newest update comes with a view. With any value, a start without a cursor has one, and
+ * so does the game's last update.
+ *
+ * @generated from enum cardtable.v1.Views
+ */
+export enum Views {
+  /**
+   * Left out, which means always.
+   *
+   * @generated from enum value: VIEWS_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Always.
+   *
+   * @generated from enum value: VIEWS_ALWAYS = 1;
+   */
+  ALWAYS = 1,
+
+  /**
+   * When the viewer is to move.
+   *
+   * @generated from enum value: VIEWS_MY_TURN = 2;
+   */
+  MY_TURN = 2,
+
+  /**
+   * Never. The events and `next` are enough to keep a table drawn, and cost much less.
+   *
+   * @generated from enum value: VIEWS_NONE = 3;
+   */
+  NONE = 3,
+}
+
+/**
+ * When the newest update comes with a view. With any value, a start without a cursor has one, and
+ * so does the game's last update.
+ *
+ * @generated from enum cardtable.v1.Views
+ */
+export declare type ViewsJson = "VIEWS_UNSPECIFIED" | "VIEWS_ALWAYS" | "VIEWS_MY_TURN" | "VIEWS_NONE";
+
+/**
+ * Describes the enum cardtable.v1.Views.
+ */
+export declare const ViewsSchema: GenEnum<Views, ViewsJson>;
 

@@ -9,7 +9,7 @@ import type { Deck, DeckJson, Record, RecordJson, Tenure, TenureJson } from "./r
 import type { Duration, DurationJson } from "@bufbuild/protobuf/wkt";
 import type { SpadesRules, SpadesRulesJson } from "./spades_pb.js";
 import type { StortokRules, StortokRulesJson } from "./stortok_pb.js";
-import type { Event, EventJson, Update, UpdateJson, UpdateSchema } from "./event_pb.js";
+import type { Event, EventJson, Update, UpdateJson, UpdateSchema, Views, ViewsJson } from "./event_pb.js";
 import type { GameInfo, GameInfoJson } from "./catalog_pb.js";
 import type { EndGameRequest, EndGameRequestJson, EndGameRequestSchema, EndGameResponse, EndGameResponseJson, EndGameResponseSchema, GetHintRequest, GetHintRequestJson, GetHintRequestSchema, GetHintResponse, GetHintResponseJson, GetHintResponseSchema, PauseGameRequest, PauseGameRequestJson, PauseGameRequestSchema, PauseGameResponse, PauseGameResponseJson, PauseGameResponseSchema, RematchRequest, RematchRequestJson, RematchRequestSchema, RematchResponse, RematchResponseJson, RematchResponseSchema, SetAwayRequest, SetAwayRequestJson, SetAwayRequestSchema, SetAwayResponse, SetAwayResponseJson, SetAwayResponseSchema } from "./table_calls_pb.js";
 import type { ListGamesRequest, ListGamesRequestJson, ListGamesRequestSchema, ListGamesResponse, ListGamesResponseJson, ListGamesResponseSchema, ListNoticesRequest, ListNoticesRequestJson, ListNoticesRequestSchema, ListNoticesResponse, ListNoticesResponseJson, ListNoticesResponseSchema } from "./backend_pb.js";
@@ -126,6 +126,13 @@ export declare type NewGameRequest = Message<"cardtable.v1.NewGameRequest"> & {
    * @generated from field: bool notify_turns = 14;
    */
   notifyTurns: boolean;
+
+  /**
+   * Tracks which seats have a watch or a long poll open, and tells the game's watchers.
+   *
+   * @generated from field: bool presence = 15;
+   */
+  presence: boolean;
 
   /**
    * The game and its rules.
@@ -257,6 +264,13 @@ export declare type NewGameRequestJson = {
    * @generated from field: bool notify_turns = 14;
    */
   notifyTurns?: boolean;
+
+  /**
+   * Tracks which seats have a watch or a long poll open, and tells the game's watchers.
+   *
+   * @generated from field: bool presence = 15;
+   */
+  presence?: boolean;
 
   /**
    * Spades.
@@ -1500,6 +1514,13 @@ export declare type WatchRequest = Message<"cardtable.v1.WatchRequest"> & {
     value: boolean;
     case: "fromStart";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * When the newest update comes with a view. Left out, always.
+   *
+   * @generated from field: cardtable.v1.Views views = 4;
+   */
+  views: Views;
 };
 
 /**
@@ -1528,6 +1549,13 @@ export declare type WatchRequestJson = {
    * @generated from field: bool from_start = 3;
    */
   fromStart?: boolean;
+
+  /**
+   * When the newest update comes with a view. Left out, always.
+   *
+   * @generated from field: cardtable.v1.Views views = 4;
+   */
+  views?: ViewsJson;
 };
 
 /**
@@ -1585,6 +1613,13 @@ export declare type ListUpdatesRequest = Message<"cardtable.v1.ListUpdatesReques
    * @generated from field: google.protobuf.Duration wait = 5;
    */
   wait?: Duration | undefined;
+
+  /**
+   * When the newest update comes with a view. Left out, always.
+   *
+   * @generated from field: cardtable.v1.Views views = 6;
+   */
+  views: Views;
 };
 
 /**
@@ -1627,6 +1662,13 @@ export declare type ListUpdatesRequestJson = {
    * @generated from field: google.protobuf.Duration wait = 5;
    */
   wait?: DurationJson;
+
+  /**
+   * When the newest update comes with a view. Left out, always.
+   *
+   * @generated from field: cardtable.v1.Views views = 6;
+   */
+  views?: ViewsJson;
 };
 
 /**
@@ -1649,7 +1691,7 @@ export declare type ListUpdatesResponse = Message<"cardtable.v1.ListUpdatesRespo
   updates: Update[];
 
   /**
-   * The etag to give as `after` for the next page.
+   * What to give as `after` for the next page.
    *
    * @generated from field: string next_after = 2;
    */
@@ -1684,7 +1726,7 @@ export declare type ListUpdatesResponseJson = {
   updates?: UpdateJson[];
 
   /**
-   * The etag to give as `after` for the next page.
+   * What to give as `after` for the next page.
    *
    * @generated from field: string next_after = 2;
    */
@@ -2002,6 +2044,13 @@ export declare type BatchCall = Message<"cardtable.v1.BatchCall"> & {
   token: string;
 
   /**
+   * The key that the call would have sent as `x-api-key`. Left out, it is the stream's.
+   *
+   * @generated from field: string api_key = 100;
+   */
+  apiKey: string;
+
+  /**
    * The call.
    *
    * @generated from oneof cardtable.v1.BatchCall.call
@@ -2150,6 +2199,22 @@ export declare type BatchCall = Message<"cardtable.v1.BatchCall"> & {
      */
     value: ListNoticesRequest;
     case: "listNotices";
+  } | {
+    /**
+     * As `Watch`. Each update is a result with this call's id, and a last result has `done`.
+     *
+     * @generated from field: cardtable.v1.WatchRequest watch = 21;
+     */
+    value: WatchRequest;
+    case: "watch";
+  } | {
+    /**
+     * Ends a watch on this stream.
+     *
+     * @generated from field: cardtable.v1.UnwatchRequest unwatch = 22;
+     */
+    value: UnwatchRequest;
+    case: "unwatch";
   } | { case: undefined; value?: undefined };
 };
 
@@ -2172,6 +2237,13 @@ export declare type BatchCallJson = {
    * @generated from field: string token = 2;
    */
   token?: string;
+
+  /**
+   * The key that the call would have sent as `x-api-key`. Left out, it is the stream's.
+   *
+   * @generated from field: string api_key = 100;
+   */
+  apiKey?: string;
 
   /**
    * As `NewGame`.
@@ -2298,6 +2370,20 @@ export declare type BatchCallJson = {
    * @generated from field: cardtable.v1.ListNoticesRequest list_notices = 20;
    */
   listNotices?: ListNoticesRequestJson;
+
+  /**
+   * As `Watch`. Each update is a result with this call's id, and a last result has `done`.
+   *
+   * @generated from field: cardtable.v1.WatchRequest watch = 21;
+   */
+  watch?: WatchRequestJson;
+
+  /**
+   * Ends a watch on this stream.
+   *
+   * @generated from field: cardtable.v1.UnwatchRequest unwatch = 22;
+   */
+  unwatch?: UnwatchRequestJson;
 };
 
 /**
@@ -2305,6 +2391,62 @@ export declare type BatchCallJson = {
  * Use `create(BatchCallSchema)` to create a new message.
  */
 export declare const BatchCallSchema: GenMessage<BatchCall, {jsonType: BatchCallJson}>;
+
+/**
+ * A watch to end. It is no error if that watch has ended already.
+ *
+ * @generated from message cardtable.v1.UnwatchRequest
+ */
+export declare type UnwatchRequest = Message<"cardtable.v1.UnwatchRequest"> & {
+  /**
+   * The id of the `watch` call.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+};
+
+/**
+ * A watch to end. It is no error if that watch has ended already.
+ *
+ * @generated from message cardtable.v1.UnwatchRequest
+ */
+export declare type UnwatchRequestJson = {
+  /**
+   * The id of the `watch` call.
+   *
+   * @generated from field: string id = 1;
+   */
+  id?: string;
+};
+
+/**
+ * Describes the message cardtable.v1.UnwatchRequest.
+ * Use `create(UnwatchRequestSchema)` to create a new message.
+ */
+export declare const UnwatchRequestSchema: GenMessage<UnwatchRequest, {jsonType: UnwatchRequestJson}>;
+
+/**
+ * The watch has ended, and its last result has been sent.
+ *
+ * @generated from message cardtable.v1.UnwatchResponse
+ */
+export declare type UnwatchResponse = Message<"cardtable.v1.UnwatchResponse"> & {
+};
+
+/**
+ * The watch has ended, and its last result has been sent.
+ *
+ * @generated from message cardtable.v1.UnwatchResponse
+ */
+export declare type UnwatchResponseJson = {
+};
+
+/**
+ * Describes the message cardtable.v1.UnwatchResponse.
+ * Use `create(UnwatchResponseSchema)` to create a new message.
+ */
+export declare const UnwatchResponseSchema: GenMessage<UnwatchResponse, {jsonType: UnwatchResponseJson}>;
 
 /**
  * Results that finished together. The server splits them to stay under 4 MiB a message.
@@ -2359,6 +2501,13 @@ export declare type BatchResult = Message<"cardtable.v1.BatchResult"> & {
    * @generated from field: google.rpc.Status status = 2;
    */
   status?: Status | undefined;
+
+  /**
+   * True in a watch's last result, which has no update; otherwise absent.
+   *
+   * @generated from field: optional bool done = 100;
+   */
+  done?: boolean | undefined;
 
   /**
    * On success, the response, under the same name as the call.
@@ -2509,6 +2658,22 @@ export declare type BatchResult = Message<"cardtable.v1.BatchResult"> & {
      */
     value: ListNoticesResponse;
     case: "listNotices";
+  } | {
+    /**
+     * From `watch`: one of its updates.
+     *
+     * @generated from field: cardtable.v1.Update update = 21;
+     */
+    value: Update;
+    case: "update";
+  } | {
+    /**
+     * From `unwatch`.
+     *
+     * @generated from field: cardtable.v1.UnwatchResponse unwatch = 22;
+     */
+    value: UnwatchResponse;
+    case: "unwatch";
   } | { case: undefined; value?: undefined };
 };
 
@@ -2531,6 +2696,13 @@ export declare type BatchResultJson = {
    * @generated from field: google.rpc.Status status = 2;
    */
   status?: StatusJson;
+
+  /**
+   * True in a watch's last result, which has no update; otherwise absent.
+   *
+   * @generated from field: optional bool done = 100;
+   */
+  done?: boolean;
 
   /**
    * From `NewGame`.
@@ -2657,6 +2829,20 @@ export declare type BatchResultJson = {
    * @generated from field: cardtable.v1.ListNoticesResponse list_notices = 20;
    */
   listNotices?: ListNoticesResponseJson;
+
+  /**
+   * From `watch`: one of its updates.
+   *
+   * @generated from field: cardtable.v1.Update update = 21;
+   */
+  update?: UpdateJson;
+
+  /**
+   * From `unwatch`.
+   *
+   * @generated from field: cardtable.v1.UnwatchResponse unwatch = 22;
+   */
+  unwatch?: UnwatchResponseJson;
 };
 
 /**
@@ -2872,8 +3058,9 @@ export declare const GameService: GenService<{
     output: typeof ListRulesResponseSchema;
   },
   /**
-   * Carries many games' calls on one stream. Calls are ordered within a game only, nothing is
-   * atomic across them, and results return as they finish. Send `x-api-key` with the stream.
+   * Carries many games' calls and watches on one stream. Calls are ordered within a game only,
+   * nothing is atomic across them, and results return as they finish. The HTTP port serves it as a
+   * WebSocket at `/v1/socket`.
    *
    * @generated from rpc cardtable.v1.GameService.Batch
    */

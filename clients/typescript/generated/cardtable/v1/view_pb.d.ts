@@ -198,6 +198,13 @@ export declare type View = Message<"cardtable.v1.View"> & {
   notifyTurns: boolean;
 
   /**
+   * Whether the game tracks who is connected. If so, each player has `connected`.
+   *
+   * @generated from field: bool presence = 26;
+   */
+  presence: boolean;
+
+  /**
    * The rules in force, in words. Only if `rules_text` was asked for.
    *
    * @generated from field: cardtable.v1.RulesText rules_text = 29;
@@ -410,6 +417,13 @@ export declare type ViewJson = {
    * @generated from field: bool notify_turns = 25;
    */
   notifyTurns?: boolean;
+
+  /**
+   * Whether the game tracks who is connected. If so, each player has `connected`.
+   *
+   * @generated from field: bool presence = 26;
+   */
+  presence?: boolean;
 
   /**
    * The rules in force, in words. Only if `rules_text` was asked for.
@@ -671,6 +685,13 @@ export declare type Player = Message<"cardtable.v1.Player"> & {
    * @generated from field: optional bool awaited = 9;
    */
   awaited?: boolean | undefined;
+
+  /**
+   * Whether the seat has a watch or a long poll open. Only in the views of a game with `presence`.
+   *
+   * @generated from field: optional bool connected = 10;
+   */
+  connected?: boolean | undefined;
 };
 
 /**
@@ -742,6 +763,13 @@ export declare type PlayerJson = {
    * @generated from field: optional bool awaited = 9;
    */
   awaited?: boolean;
+
+  /**
+   * Whether the seat has a watch or a long poll open. Only in the views of a game with `presence`.
+   *
+   * @generated from field: optional bool connected = 10;
+   */
+  connected?: boolean;
 };
 
 /**
