@@ -13,7 +13,7 @@ from cardtable.client._backend_calls import POLL_SECONDS, FollowedNotice, GameFi
 from cardtable.client._base import BaseClient
 from cardtable.client._batch import Batch
 from cardtable.client._batch_stream import BatchStream
-from cardtable.client._calls import Call
+from cardtable.client._calls import Call, Views
 from cardtable.client._replicas import ChannelOptions
 from cardtable.client._watch import WatchCursor
 from cardtable.v1.backend_pb2 import GameSummary
@@ -24,10 +24,16 @@ class AsyncClient(BaseClient[grpc.aio.Channel], AsyncCalls):
     """`Client` for asyncio, with `batch` besides. It belongs to the loop of its first call."""
 
     async def watch(
-        self, game_id: str, token: str = "", *, after: str = "", from_start: bool = False
+        self,
+        game_id: str,
+        token: str = "",
+        *,
+        after: str = "",
+        from_start: bool = False,
+        views: Views = "always",
     ) -> AsyncGenerator[Update, None]:
         """As `Client.watch`, for `async for`."""
-        cursor = WatchCursor(game_id, after, from_start, self._retry_seconds)
+        cursor = WatchCursor(game_id, after, from_start, views, self._retry_seconds)
         metadata = self._metadata(token)
         while not cursor.finished:
             replica = self._replicas.next()

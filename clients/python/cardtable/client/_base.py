@@ -31,7 +31,7 @@ class BaseClient(ABC, Generic[ChannelT]):
         tls: bool | grpc.ChannelCredentials = False,
         ca_cert: str | os.PathLike[str] | None = None,
         attempt_seconds: float = 10,
-        retry_seconds: float = 30,
+        retry_seconds: float = 60,
     ) -> None:
         """Connects on the first call.
 

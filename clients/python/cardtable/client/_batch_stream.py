@@ -14,8 +14,15 @@ from google.protobuf.message import Message
 from cardtable.client._base import Metadata
 from cardtable.client._calls import Call
 from cardtable.client._errors import ResourceExhausted, Unavailable, closed, from_status, no_answer
+from cardtable.client._inbox import FellBehind, Inbox
 from cardtable.client._replicas import Replica
-from cardtable.v1.game_service_pb2 import BatchRequest, BatchResponse, BatchResult
+from cardtable.v1.game_service_pb2 import (
+    BatchRequest,
+    BatchResponse,
+    BatchResult,
+    UnwatchRequest,
+    WatchRequest,
+)
 
 MAX_CALLS = 1000
 MAX_BYTES = (1 << 20) - 1
@@ -46,6 +53,7 @@ class BatchStream:
         self._attempt_seconds = attempt_seconds
         self._ids = itertools.count()
         self._unanswered: dict[str, _Unanswered] = {}
+        self._inboxes: dict[str, Inbox] = {}
         self._outbox: deque[bytes] = deque()
         self._has_work = asyncio.Event()
         self._heard_at = time.monotonic()
@@ -59,24 +67,41 @@ class BatchStream:
         self.task.add_done_callback(lambda _: self._end(closed()))
 
     def send(self, call: Call[Any]) -> asyncio.Future[Message]:
-        call_id = str(next(self._ids))
-        request = BatchRequest()
-        getattr(request.calls.add(id=call_id, token=call.token), call.name).CopyFrom(call.request)
+        call_id = self._queue(call.name, call.request, call.token)
+        answer: asyncio.Future[Message] = self._loop.create_future()
+        deadline = time.monotonic() + self._attempt_seconds + call.wait_seconds
+        self._unanswered[call_id] = _Unanswered(answer, call.name, deadline)
+        return answer
+
+    def watch(self, request: WatchRequest, token: str) -> Inbox:
+        inbox = Inbox(self._queue("watch", request, token))
+        self._inboxes[inbox.watch_id] = inbox
+        return inbox
+
+    def unwatch(self, inbox: Inbox, has_ended: bool = False) -> None:
+        """With `has_ended`, the server is known to be ending the watch by itself."""
+        if self._inboxes.pop(inbox.watch_id, None) and not has_ended:
+            self._queue("unwatch", UnwatchRequest(id=inbox.watch_id), "")
+        if not self.takes_calls:
+            self._has_work.set()
+
+    def _queue(self, name: str, message: Message, token: str) -> str:
+        """Returns the call's id."""
+        call_id, request = str(next(self._ids)), BatchRequest()
+        getattr(request.calls.add(id=call_id, token=token), name).CopyFrom(message)
         encoded = request.SerializeToString()
         if len(encoded) > MAX_BYTES:
             # Sent, it would end the stream for every other call too.
             raise ResourceExhausted("The request is over 1 MiB.", "REQUEST_TOO_LARGE")
-        answer: asyncio.Future[Message] = self._loop.create_future()
-        deadline = time.monotonic() + self._attempt_seconds + call.wait_seconds
-        self._unanswered[call_id] = _Unanswered(answer, call.name, deadline)
         self._outbox.append(encoded)
         self._has_work.set()
-        return answer
+        return call_id
 
     async def _write(self) -> None:
         # The reader learns why a stream broke, and reports it.
         with suppress(grpc.RpcError, asyncio.InvalidStateError):
-            while self.takes_calls:
+            # A watch that stays here may still need its `unwatch`.
+            while self.takes_calls or self._inboxes:
                 await self._has_work.wait()
                 while self._outbox:
                     await self._stream.write(take_message(self._outbox))
@@ -95,19 +120,29 @@ class BatchStream:
             self._end(no_answer(self._replica.address, "the stream ended"))
 
     def _settle(self, result: BatchResult) -> None:
-        call = self._unanswered.pop(result.id, None)
-        if call is None or call.answer.done():
-            return
-        if not result.HasField("status"):
-            call.answer.set_result(getattr(result, call.name))
-            return
-        error = from_status(result.status)
-        call.answer.set_exception(error)
+        error = from_status(result.status) if result.HasField("status") else None
+        if inbox := self._inboxes.get(result.id):
+            self._deliver(inbox, result, error)
+        elif (call := self._unanswered.pop(result.id, None)) and not call.answer.done():
+            if error:
+                call.answer.set_exception(error)
+            else:
+                call.answer.set_result(getattr(result, call.name))
         # Another replica may do better; but overload would only follow the calls there.
         if isinstance(error, Unavailable) and error.reason != "OVERLOADED":
-            self._replica.rest(error)
+            self._replica.rest()
             self.takes_calls = False
             self._has_work.set()
+
+    def _deliver(self, inbox: Inbox, result: BatchResult, error: Exception | None) -> None:
+        if not result.HasField("update"):
+            self.unwatch(inbox, has_ended=True)
+            inbox.end(error)
+        elif inbox.is_full:
+            self.unwatch(inbox)
+            inbox.end(FellBehind())
+        else:
+            inbox.put(result.update)
 
     async def _keep_time(self) -> None:
         """One timer for all the calls, which is cheaper than one each."""
@@ -125,6 +160,8 @@ class BatchStream:
     def _end(self, error: Exception) -> None:
         self.takes_calls = False
         self._fail(list(self._unanswered), error)
+        while self._inboxes:
+            self._inboxes.popitem()[1].end(copy.copy(error))
         self._stream.cancel()
         for helper in self._helpers:
             helper.cancel()

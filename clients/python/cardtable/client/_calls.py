@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from operator import attrgetter
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
@@ -17,6 +17,8 @@ from cardtable.v1.record_pb2 import Deck, Record
 from cardtable.v1.view_pb2 import Clock, Move, View
 
 R = TypeVar("R")
+# When the newest update comes with a view.
+Views: TypeAlias = Literal["always", "my_turn", "none"]
 
 _GAMES = [field.name for field in api.NewGameRequest.DESCRIPTOR.oneofs_by_name["game"].fields]
 
@@ -53,6 +55,7 @@ def new_game(
     allow_hints: bool = False,
     lock_seats: bool | None = None,
     notify_turns: bool = False,
+    presence: bool = False,
     request_id: str = "",
 ) -> Call[CreatedGame]:
     """Creates a game, such as `"spades"`. Rules and seats are messages, or dicts of their fields.
@@ -82,6 +85,7 @@ def new_game(
             allow_hints=allow_hints,
             lock_seats=lock_seats,
             notify_turns=notify_turns,
+            presence=presence,
             request_id=or_random(request_id),
             **fields,
         )
@@ -238,13 +242,14 @@ def list_updates(
     from_start: bool = False,
     page_size: int = 0,
     wait_seconds: float = 0,
+    views: Views = "always",
 ) -> Call[api.ListUpdatesResponse]:
-    """A page of the versions after an etag, or from the start. It can wait for news."""
+    """A page of the versions after an etag, or from the start. It can wait for a change."""
     request = api.ListUpdatesRequest(
         game_id=game_id,
         page_size=page_size,
         wait=as_duration(wait_seconds or None),
-        **cursor_fields(after, from_start),
+        **watch_fields(after, from_start, views),
     )
     return Call("list_updates", request, token, wait_seconds=max(wait_seconds, 0))
 
@@ -265,8 +270,11 @@ def list_rules() -> Call[api.ListRulesResponse]:
     return Call("list_rules", api.ListRulesRequest())
 
 
-def cursor_fields(after: str, from_start: bool) -> dict[str, Any]:
-    return one_of(after=after or None, from_start=from_start or None)
+def watch_fields(after: str, from_start: bool, views: Views) -> dict[str, Any]:
+    if views not in get_args(Views):
+        raise invalid(f"views is one of {', '.join(map(repr, get_args(Views)))}, not {views!r}.")
+    cursor = one_of(after=after or None, from_start=from_start or None)
+    return {**cursor, "views": f"VIEWS_{views.upper()}"}
 
 
 def _created_game(got: api.NewGameResponse) -> CreatedGame:

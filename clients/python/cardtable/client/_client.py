@@ -9,7 +9,7 @@ import grpc
 from cardtable.client import _backend_calls, _calls, _table_calls
 from cardtable.client._backend_calls import POLL_SECONDS, FollowedNotice, GameFilters, with_cursors
 from cardtable.client._base import BaseClient, described_as
-from cardtable.client._calls import Call, R
+from cardtable.client._calls import Call, R, Views
 from cardtable.client._replicas import ChannelOptions
 from cardtable.client._retries import Retries
 from cardtable.client._watch import WatchCursor
@@ -52,14 +52,20 @@ class Client(BaseClient[grpc.Channel]):
     list_notices = _blocking(_backend_calls.list_notices)
 
     def watch(
-        self, game_id: str, token: str = "", *, after: str = "", from_start: bool = False
+        self,
+        game_id: str,
+        token: str = "",
+        *,
+        after: str = "",
+        from_start: bool = False,
+        views: Views = "always",
     ) -> Generator[Update, None, None]:
         """Yields each version once and in order, through broken connections, to the final one.
 
         It starts with the current view unless told where. If the service has lost the place, it
         starts again from the current view; such an update has no events.
         """
-        cursor = WatchCursor(game_id, after, from_start, self._retry_seconds)
+        cursor = WatchCursor(game_id, after, from_start, views, self._retry_seconds)
         metadata = self._metadata(token)
         while not cursor.finished:
             replica = self._replicas.next()

@@ -42,6 +42,7 @@ _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):\d+")
 _RPC_NAMES = {
     field.name: field.name.title().replace("_", "")
     for field in BatchCall.DESCRIPTOR.oneofs_by_name["call"].fields
+    if field.name not in ("watch", "unwatch")
 }
 
 

@@ -2,7 +2,7 @@
 
 import time
 
-from cardtable.client._calls import cursor_fields
+from cardtable.client._calls import Views, watch_fields
 from cardtable.client._errors import CardtableError
 from cardtable.client._retries import Retries
 from cardtable.v1.event_pb2 import Update
@@ -14,9 +14,11 @@ _SETTLED_SECONDS = 10
 
 
 class WatchCursor:
-    def __init__(self, game_id: str, after: str, from_start: bool, retry_seconds: float) -> None:
+    def __init__(
+        self, game_id: str, after: str, from_start: bool, views: Views, retry_seconds: float
+    ) -> None:
         self.finished = False
-        self._request = WatchRequest(game_id=game_id, **cursor_fields(after, from_start))
+        self._request = WatchRequest(game_id=game_id, **watch_fields(after, from_start, views))
         self._retries = Retries(retry_seconds)
         self._opened_at = 0.0
 
