@@ -6,7 +6,7 @@ from cardtable.api.methods import METHODS
 from tests.backends.support import API_KEY, ids, seats
 from tests.support.connect import Connect, GrpcWeb
 from tests.support.games import ONE_HAND, new_id
-from tests.support.metrics import samples
+from tests.support.metrics import samples, scrape
 from tests.support.ports import wait_until
 from tests.support.wire import Batched, Grpc, Refused, Rest, refusal
 
@@ -163,4 +163,4 @@ def test_logs_and_metrics_have_the_name_and_never_the_key(replica, backend_on):
     own = [each for each in samples(replica) if each.labels.get("backend") == club.name]
     calls = {each.labels["method"]: each.value for each in own if "calls" in each.name}
     assert calls == {"NewGame": 1, "ListGames": 1}
-    assert "secret-of" not in replica.log_text() + club.api.http.get("/metrics").text
+    assert "secret-of" not in replica.log_text() + scrape(replica)

@@ -74,7 +74,7 @@ def wait_for_heartbeats(server, game):
 
 async def test_it_hides_heartbeats_and_outlives_a_restart_that_lost_writes(kind):
     with (
-        RedisProcess() as store,
+        RedisProcess("appendonly no") as store,
         ServerProcess(redis_url=store.url, heartbeat_seconds=0.02) as server,
         sdk.Client(server.grpc_address) as direct,
     ):

@@ -8,7 +8,15 @@ from cardtable.server.settings import Settings
 from tests.deploy.charts import DEPLOY, SERVICE, HelmFailed, of_kind, render
 
 STATIC = DEPLOY.parent / "service/cardtable/api/static"
-SET_BY_THE_CHART = {"grpc_port", "http_port", "tls_cert", "tls_key", "api_keys", "redis_url"}
+SET_BY_THE_CHART = {
+    "metrics_port",
+    "grpc_port",
+    "http_port",
+    "tls_cert",
+    "tls_key",
+    "api_keys",
+    "redis_url",
+}
 SET_BY_THE_CHART |= {"redis_password", "redis_sentinel_password", "redis_ca_cert"}
 SET_BY_THE_CHART |= {"redis_client_cert", "redis_client_key", "backend_keys", "backend_keys_file"}
 ROUTE = {"enabled": True, "host": "a.b", "parentRefs": [{"name": "public"}]}

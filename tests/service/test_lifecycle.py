@@ -85,6 +85,14 @@ def test_a_start_that_cannot_work_stops_with_the_cause(server, cleanup):
     assert "user or password was refused" in failed_start(f"--redis-url={url}")
 
 
+def test_metrics_are_only_on_their_own_port_which_serves_nothing_else(server, connect):
+    assert connect(server).http.get("/metrics").status_code == 404
+    assert metric(server, "process_resident_memory_bytes") > 0
+    rules = server.metrics_url.replace("/metrics", "/v1/rules")
+    assert httpx.get(rules, trust_env=False).status_code == 404
+    assert read_settings({}).metrics_port is None
+
+
 def test_health_and_reflection(rpc):
     assert health_of(rpc) == SERVING
     database = ProtoReflectionDescriptorDatabase(rpc.channel)

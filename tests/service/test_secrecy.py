@@ -12,6 +12,7 @@ from tests.support.games import (
     kinds,
     new_id,
 )
+from tests.support.metrics import scrape
 from tests.support.ports import wait_until
 from tests.support.wire import refusal
 
@@ -173,7 +174,7 @@ def test_no_secret_is_in_a_log_metric_event_record_or_redis(
     game.call("Resign", game.tokens[0])
     assert api.http.get(f"/v1/games/{game.id}/watch?access_token={game.tokens[0]}").is_success
     record = game.call("GetRecord", game.host)["record"]
-    metrics = api.http.get("/metrics").text
+    metrics = scrape(server)
     assert server.stop() == 0
 
     stem = f"cardtable:{{{game.id[:2]}}}"

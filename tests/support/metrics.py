@@ -2,9 +2,14 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 
+def scrape(server):
+    reply = httpx.get(server.metrics_url, trust_env=False, verify=False, timeout=60)
+    return reply.raise_for_status().text
+
+
 def samples(server):
-    text = httpx.get(f"{server.http_url}/metrics", trust_env=False, verify=False, timeout=60).text
-    return [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+    families = text_string_to_metric_families(scrape(server))
+    return [sample for family in families for sample in family.samples]
 
 
 def metric(server, name, **labels):

@@ -28,7 +28,8 @@ class RedisProcess:
         self.folder = Path(tempfile.mkdtemp(prefix="redis-"))
         lines = ["bind 127.0.0.1", f"port {self.port}", f"dir {self.folder}", *config]
         if "--sentinel" not in arguments:
-            lines.insert(0, 'save ""')
+            # Enough for a server to accept it, with no wait for the disk.
+            lines[:0] = ['save ""', "appendonly yes", "appendfsync no"]
         (self.folder / "redis.conf").write_text("\n".join(lines) + "\n")
         self._command = [find_program(program), self.folder / "redis.conf", *arguments]
         self.process = None

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tests.support.ports import wait_until
 
@@ -11,11 +12,12 @@ from tests.support.ports import wait_until
 class ServerProcess:
     """A real `cardtable serve` on free loopback ports, which it keeps across restarts.
 
-    Keywords are settings: `ServerProcess(redis_url=url, max_watchers=2)`.
+    Keywords are settings: `ServerProcess(redis_url=url, max_watchers=2)`. None omits one.
     """
 
     def __init__(self, *, env=None, **settings):
-        self.settings = {"grpc_port": 0, "http_port": 0, "log_format": "json", **settings}
+        self.settings = {"grpc_port": 0, "http_port": 0, "metrics_port": 0, "log_format": "json"}
+        self.settings |= settings
         self._env = env or {}
         self._folder = tempfile.TemporaryDirectory(prefix="server-")
         self.log_path = Path(self._folder.name) / "log"
@@ -23,7 +25,8 @@ class ServerProcess:
         self.process = None
 
     def start(self):
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
+        given = {name: value for name, value in self.settings.items() if value is not None}
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("CARDTABLE_")}
         logged_before = self.log_path.stat().st_size
         with self.open_output() as log:
@@ -38,6 +41,9 @@ class ServerProcess:
         self.grpc_address, self.http_url = listening["grpc"], listening["http"]
         self.settings["grpc_port"] = int(self.grpc_address.rpartition(":")[2])
         self.settings["http_port"] = int(self.http_url.rpartition(":")[2])
+        if self.settings["metrics_port"] is not None:
+            self.metrics_url = listening["metrics"]
+            self.settings["metrics_port"] = urlsplit(self.metrics_url).port
         return self
 
     def open_output(self):

@@ -1,8 +1,8 @@
 import subprocess
 
-import httpx
 import pytest
 
+from tests.support.metrics import scrape
 from tests.support.ports import wait_until
 from tests.support.redis_process import find_program
 from tests.support.server_process import ServerProcess
@@ -12,7 +12,7 @@ SETS = 12
 
 
 def commits(replica):
-    metrics = httpx.get(f"{replica.http_url}/metrics", trust_env=False, timeout=60).text
+    metrics = scrape(replica)
     [line] = [line for line in metrics.splitlines() if line.startswith("cardtable_commits_total")]
     return float(line.split()[1])
 

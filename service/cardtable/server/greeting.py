@@ -1,5 +1,6 @@
 """What `cardtable serve` says once it listens."""
 
+import re
 import sys
 
 import structlog
@@ -14,22 +15,26 @@ _log = structlog.get_logger()
 
 
 def greet(settings: Settings, addresses: Addresses, writer: LineWriter) -> None:
-    grpc, http = addresses
+    grpc, http, metrics = addresses
+    # A client cannot connect to "every address".
+    link = re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", http)
     version = installed_version()
     needs_key = settings.api_keys or settings.backend_keys or settings.backend_keys_file
     key = " -H 'x-api-key: YOUR_KEY'" if needs_key else ""
-    curl = f"""curl {http}/v1/games{key} -d '{{"spades": {{}}}}'"""
+    curl = f"""curl {link}/v1/games{key} -d '{{"spades": {{}}}}'"""
     if is_for_people(settings, sys.stdout):
+        metrics_line = f"  Metrics    {metrics}\n" if metrics else ""
         writer.info(
             f"\ncardtable {version}\n"
-            f"  Web table  {http}/\n"
-            f"  API docs   {http}/docs/\n"
+            f"  Web table  {link}/\n"
+            f"  API docs   {link}/docs/\n"
             f"  REST       {http}/v1\n"
             f"  gRPC       {grpc}\n"
+            f"{metrics_line}"
             f"  Try        {curl}\n"
         )
     else:
-        _log.info("listening", grpc=grpc, http=http, version=version, example=curl)
+        _log.info("listening", grpc=grpc, http=http, metrics=metrics, version=version, example=curl)
     if settings.redis_url is None:
         _log.warning("games are in memory and end with this process; --redis-url keeps them")
     for name, likely in misspelt_variables().items():

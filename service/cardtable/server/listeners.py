@@ -138,8 +138,8 @@ class _EmbeddedUvicorn(uvicorn.Server):
 
 
 class HttpListener:
-    def __init__(self, settings: Settings, app: ASGIApp) -> None:
-        self._socket = bind(settings, "http_port", settings.workers > 1)
+    def __init__(self, settings: Settings, app: ASGIApp, port_setting: str = "http_port") -> None:
+        self._socket = bind(settings, port_setting, settings.workers > 1)
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             # Each connection inherits it.
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MS)

@@ -6,6 +6,7 @@ import os
 from functools import cache
 
 from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
     CollectorRegistry,
     Counter,
     Gauge,
@@ -15,6 +16,10 @@ from prometheus_client import (
     generate_latest,
 )
 from prometheus_client.multiprocess import MultiProcessCollector
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp
 
 from cardtable.api.dispatch import Dispatcher
 from cardtable.runtime import supervisor
@@ -78,9 +83,14 @@ class Metrics:
             "store_up", "0 while the store is failing commands, else 1.", "livemin"
         )
 
-    def render(self, tables: Tables, dispatcher: Dispatcher) -> bytes:
-        self._sample(tables, dispatcher)
-        return generate_latest(self._registry)
+    def http_app(self, tables: Tables, dispatcher: Dispatcher) -> ASGIApp:
+        """What the metrics port serves."""
+
+        async def scrape(_: Request) -> Response:
+            self._sample(tables, dispatcher)
+            return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+        return Router([Route("/metrics", scrape)])
 
     async def sample_forever(self, tables: Tables, dispatcher: Dispatcher) -> None:
         """A scrape reaches one worker, so the others must have written their figures down."""

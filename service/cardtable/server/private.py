@@ -23,7 +23,10 @@ def _serve(flags: dict[str, str]) -> None:
 
 
 def _announce(addresses: Addresses) -> None:
-    print(json.dumps(addresses._asdict()), flush=True)
+    print(
+        json.dumps({"grpc_address": addresses.grpc_address, "http_url": addresses.http_url}),
+        flush=True,
+    )
 
 
 def _await_end_of_input() -> None:

@@ -29,10 +29,13 @@ from cardtable.tables.service import Tables
 
 _log = structlog.get_logger()
 
+_SCRAPE_GRACE_SECONDS = 1
+
 
 class Addresses(NamedTuple):
     grpc_address: str
     http_url: str
+    metrics_url: str | None
 
 
 class Replica:
@@ -66,7 +69,7 @@ class Replica:
                 raise flags.refused_by_redis(settings, error) from None
             at_exit.push_async_callback(tables.close)
 
-            pages = Pages(self._why_not_ready, lambda: self._metrics.render(tables, dispatcher))
+            pages = Pages(self._why_not_ready)
             http = HttpListener(settings, http_app(dispatcher, pages, flags.cors_origins(settings)))
             grpc = GrpcListener(settings, GrpcService(dispatcher))
             await grpc.set_serving(tables.store.reached)
@@ -78,13 +81,24 @@ class Replica:
             if path := settings.backend_keys_file:
                 follow = partial(backend_keys.follow_file, settings, path, tables.backend_keys)
                 at_exit.callback(supervise("keys file", follow).cancel)
+            metrics_port = await self._serve_metrics(at_exit)
             await asyncio.gather(grpc.start(), http.start())
             _calm_the_collector()
-            on_listening(_addresses(settings, grpc.port, http.port))
+            on_listening(_addresses(settings, grpc.port, http.port, metrics_port))
 
             await self.asked_to_stop.wait()
             await self._drain(grpc, http)
         _log.info("stopped")
+
+    async def _serve_metrics(self, at_exit: AsyncExitStack) -> int | None:
+        """Returns the port, if one is asked for. It stays open while the replica drains."""
+        if self._settings.metrics_port is None:
+            return None
+        app = self._metrics.http_app(self._tables, self._dispatcher)
+        listener = HttpListener(self._settings, app, "metrics_port")
+        await listener.start()
+        at_exit.push_async_callback(listener.stop, _SCRAPE_GRACE_SECONDS)
+        return listener.port
 
     def _why_not_ready(self) -> str:
         if self.asked_to_stop.is_set():
@@ -133,11 +147,14 @@ def _limits(settings: Settings) -> Limits:
     )
 
 
-def _addresses(settings: Settings, grpc_port: int, http_port: int) -> Addresses:
-    """As someone on this machine would reach them."""
-    host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host
-    scheme = "https" if settings.tls_cert else "http"
-    return Addresses(host_and_port(host, grpc_port), f"{scheme}://{host_and_port(host, http_port)}")
+def _addresses(
+    settings: Settings, grpc_port: int, http_port: int, metrics_port: int | None
+) -> Addresses:
+    def url(port: int) -> str:
+        return f"{'https' if settings.tls_cert else 'http'}://{host_and_port(settings.host, port)}"
+
+    metrics_url = None if metrics_port is None else f"{url(metrics_port)}/metrics"
+    return Addresses(host_and_port(settings.host, grpc_port), url(http_port), metrics_url)
 
 
 def _calm_the_collector() -> None:

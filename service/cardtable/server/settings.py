@@ -19,6 +19,9 @@ class Settings(BaseSettings):
     host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
     grpc_port: Port = Field(50051, description="The gRPC port; 0 takes a free one.")
     http_port: Port = Field(8080, description="The HTTP port; 0 takes a free one.")
+    metrics_port: Port | None = Field(
+        None, description="Serves /metrics on this port; 0 takes a free one. Keep it private."
+    )
     workers: int = Field(
         1, ge=1, le=256, description="Processes that share the ports. Needs Redis."
     )

@@ -1,4 +1,4 @@
-"""Several replicas on one machine, sharing both ports."""
+"""Several replicas on one machine, sharing the ports."""
 
 import multiprocessing
 import os
@@ -42,7 +42,9 @@ def run_workers(settings: Settings, writer: LineWriter) -> int:
             worker.terminate()
 
     with ExitStack() as held:
-        for name in ("grpc_port", "http_port"):
+        for name in ("grpc_port", "http_port", "metrics_port"):
+            if getattr(settings, name) is None:
+                continue
             # Unshared first, or another server's workers on the port would go unnoticed.
             with bind(settings, name) as probe:
                 settings = settings.model_copy(update={name: probe.getsockname()[1]})

@@ -1,9 +1,8 @@
-"""What is served beside the API: probes, metrics, the OpenAPI document, docs and the web table."""
+"""What is served beside the API: probes, the OpenAPI document, docs and the web table."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
@@ -25,9 +24,8 @@ _FILE_HEADERS = {
 
 
 class Pages:
-    def __init__(self, why_not_ready: Callable[[], str], metrics: Callable[[], bytes]) -> None:
+    def __init__(self, why_not_ready: Callable[[], str]) -> None:
         self._why_not_ready = why_not_ready
-        self._metrics = metrics
         self._files = StaticFiles(directory=_STATIC)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,8 +45,6 @@ class Pages:
             case "/readyz":
                 problem = self._why_not_ready()
                 return PlainTextResponse(f"{problem or 'ready'}\n", 503 if problem else 200)
-            case "/metrics":
-                return Response(self._metrics(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
             case "/docs":
                 # Relative, so that it holds behind a proxy that adds a prefix.
                 return RedirectResponse("docs/")
