@@ -14,7 +14,9 @@ SECURITY_SCHEMES: Json = {
     "token": {
         "type": "http",
         "scheme": "bearer",
-        "description": "A seat's token or the host's, from `NewGame`, `JoinGame` or `ReplaceSeat`.",
+        "description": "A seat's token or the host's, from `NewGame`, `JoinGame` or `ReplaceSeat`. "
+        "A private game is also shown to its watch token, and to its invite code while a seat is "
+        "open.",
     },
     "accessToken": {
         "type": "apiKey",
@@ -86,24 +88,26 @@ REPLACEMENTS = {
 }
 PAUSES = {"Pause": {"paused": True}, "Resume": {"paused": False}}
 AWAYS = {"Step away": {"away": True}, "Come back": {"away": False}}
+RESIGNATIONS = {"Now": {}, "As the host, against a seat": {"seat": 1}}
 CALLS = {
     "ListRules": Call("Games", "List the rules", []),
     "NewGame": Call("Games", "Create a game", [KEY, ANYONE], [401, 403, 429], NEW_GAMES),
-    "GetView": Call("Games", "See the table", [TOKEN, ANYONE]),
+    "GetView": Call("Games", "See the table", [*HOST, ANYONE]),
     "GetRecord": Call("Games", "Get a finished game", HOST, [403]),
     "PauseGame": Call("Games", "Pause or resume a game", HOST, [403], PAUSES),
     "EndGame": Call("Games", "End a game with no result", HOST, [403], {"Now": {}}),
     "Rematch": Call("Games", "Ask for a rematch", [TOKEN], [429], {"Now": {}}),
     "DeleteGame": Call("Games", "Delete a game", HOST, [403]),
+    "RenewWatchToken": Call("Games", "Replace the watch token", HOST, [403, 429], {"Now": {}}),
     "Bid": Call("Moves", "Bid", [TOKEN], [409], BIDS),
     "Play": Call("Moves", "Play or pick up", [TOKEN], [409], PLAYS),
-    "Resign": Call("Moves", "Resign", [TOKEN], [], {"Now": {}}),
+    "Resign": Call("Moves", "Resign, or forfeit a seat", HOST, [403], RESIGNATIONS),
     "GetHint": Call("Moves", "Get a hint", [TOKEN]),
     "JoinGame": Call("Seats", "Take an open seat", [], [403], JOINS),
     "ReplaceSeat": Call("Seats", "Replace a player", HOST, [403, 409, 429], REPLACEMENTS),
     "SetAway": Call("Seats", "Step away or come back", HOST, [403, 429], AWAYS),
-    "Watch": Call("Updates", "Stream updates", [TOKEN, {"accessToken": []}, ANYONE], [429]),
-    "ListUpdates": Call("Updates", "Poll for updates", [TOKEN, ANYONE], [429]),
+    "Watch": Call("Updates", "Stream updates", [*HOST, {"accessToken": []}, ANYONE], [429]),
+    "ListUpdates": Call("Updates", "Poll for updates", [*HOST, ANYONE], [429]),
     "ListGames": Call("Backends", "List a backend's games", [KEY], [403]),
     "ListNotices": Call("Backends", "Poll for notices", [KEY], [403, 429]),
 }

@@ -114,6 +114,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION: The seat is open or a house bot's, so nobody can be away from it."""
     TOO_MANY_CHANGES: _ErrorReason.ValueType  # 44
     """RESOURCE_EXHAUSTED: The seat has replaced itself or gone away too often. The host still can do both."""
+    TOO_MANY_TOKENS: _ErrorReason.ValueType  # 45
+    """RESOURCE_EXHAUSTED: The seat has 8 tokens already. Ask for a new one without `keepTokens`, which ends them."""
     BACKEND_ONLY: _ErrorReason.ValueType  # 50
     """PERMISSION_DENIED: The call or option needs a backend's key, and no token beside it."""
     NOTICES_LOST: _ErrorReason.ValueType  # 51
@@ -216,6 +218,8 @@ SEAT_HAS_NO_PLAYER: ErrorReason.ValueType  # 43
 """FAILED_PRECONDITION: The seat is open or a house bot's, so nobody can be away from it."""
 TOO_MANY_CHANGES: ErrorReason.ValueType  # 44
 """RESOURCE_EXHAUSTED: The seat has replaced itself or gone away too often. The host still can do both."""
+TOO_MANY_TOKENS: ErrorReason.ValueType  # 45
+"""RESOURCE_EXHAUSTED: The seat has 8 tokens already. Ask for a new one without `keepTokens`, which ends them."""
 BACKEND_ONLY: ErrorReason.ValueType  # 50
 """PERMISSION_DENIED: The call or option needs a backend's key, and no token beside it."""
 NOTICES_LOST: ErrorReason.ValueType  # 51

@@ -28,51 +28,53 @@ from cardtable.v1 import view_pb2 as cardtable_dot_v1_dot_view__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61rdtable/v1/event.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/spades.proto\x1a\x1a\x63\x61rdtable/v1/stortok.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x07\n\x05\x45vent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\"\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x13.cardtable.v1.Cause\x12/\n\x0b\x63\x61rd_played\x18\x05 \x01(\x0b\x32\x18.cardtable.v1.CardPlayedH\x00\x12/\n\x0btrick_ended\x18\x06 \x01(\x0b\x32\x18.cardtable.v1.TrickEndedH\x00\x12\"\n\x04\x64rew\x18\x07 \x01(\x0b\x32\x12.cardtable.v1.DrewH\x00\x12+\n\tpicked_up\x18\x08 \x01(\x0b\x32\x16.cardtable.v1.PickedUpH\x00\x12)\n\x08went_out\x18\t \x01(\x0b\x32\x15.cardtable.v1.WentOutH\x00\x12$\n\x05\x64\x65\x61lt\x18\n \x01(\x0b\x32\x13.cardtable.v1.DealtH\x00\x12\x31\n\x0cgame_created\x18\x0b \x01(\x0b\x32\x19.cardtable.v1.GameCreatedH\x00\x12\x31\n\x0cgame_started\x18\x0c \x01(\x0b\x32\x19.cardtable.v1.GameStartedH\x00\x12\x31\n\x0cseat_changed\x18\r \x01(\x0b\x32\x19.cardtable.v1.SeatChangedH\x00\x12\x37\n\x0f\x63lock_restarted\x18\x0e \x01(\x0b\x32\x1c.cardtable.v1.ClockRestartedH\x00\x12)\n\tgame_over\x18\x0f \x01(\x0b\x32\x14.cardtable.v1.ResultH\x00\x12\x33\n\rpause_changed\x18\x10 \x01(\x0b\x32\x1a.cardtable.v1.PauseChangedH\x00\x12\x31\n\x0c\x61way_changed\x18\x11 \x01(\x0b\x32\x19.cardtable.v1.AwayChangedH\x00\x12\x39\n\x10rematch_accepted\x18\x12 \x01(\x0b\x32\x1d.cardtable.v1.RematchAcceptedH\x00\x12\x35\n\x0einvite_changed\x18\x13 \x01(\x0b\x32\x1b.cardtable.v1.InviteChangedH\x00\x12+\n\x06spades\x18\x1e \x01(\x0b\x32\x19.cardtable.v1.SpadesEventH\x00\x12-\n\x07stortok\x18\x1f \x01(\x0b\x32\x1a.cardtable.v1.StortokEventH\x00\x42\x06\n\x04kindB\x07\n\x05_seat\"\x1a\n\nCardPlayed\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\"\x1b\n\nTrickEnded\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\"\x14\n\x04\x44rew\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\"+\n\x08PickedUp\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x11\n\tset_aside\x18\x02 \x01(\x08\"\t\n\x07WentOut\"O\n\x05\x44\x65\x61lt\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x13\n\x0b\x63\x61rd_counts\x18\x02 \x03(\x05\x12\x0c\n\x04hand\x18\x03 \x03(\t\x12\x13\n\x0bstock_count\x18\x04 \x01(\x05\"4\n\x0bGameCreated\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.cardtable.v1.Player\"\r\n\x0bGameStarted\"3\n\x0bSeatChanged\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Player\">\n\x0e\x43lockRestarted\x12,\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x1e\n\x0cPauseChanged\x12\x0e\n\x06paused\x18\x01 \x01(\x08\"\x1b\n\x0b\x41wayChanged\x12\x0c\n\x04\x61way\x18\x01 \x01(\x08\"\x11\n\x0fRematchAccepted\"\x0f\n\rInviteChanged\"\xcd\x01\n\x06Update\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12#\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x13.cardtable.v1.Event\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.cardtable.v1.View\x12\x11\n\theartbeat\x18\x05 \x01(\x08\x12 \n\x04next\x18\x06 \x01(\x0b\x32\x12.cardtable.v1.Next\x12(\n\x08presence\x18\x07 \x01(\x0b\x32\x16.cardtable.v1.Presence\"t\n\x04Next\x12\x11\n\x04turn\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05legal\x18\x03 \x01(\x0b\x32\x13.cardtable.v1.LegalB\x07\n\x05_turn\"\x1d\n\x08Presence\x12\x11\n\tconnected\x18\x01 \x03(\x08*f\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x13\n\x0f\x43\x41USE_HOUSE_BOT\x10\x02\x12\x0f\n\x0b\x43\x41USE_CLOCK\x10\x03\x12\x0e\n\nCAUSE_HOST\x10\x04*S\n\x05Views\x12\x15\n\x11VIEWS_UNSPECIFIED\x10\x00\x12\x10\n\x0cVIEWS_ALWAYS\x10\x01\x12\x11\n\rVIEWS_MY_TURN\x10\x02\x12\x0e\n\nVIEWS_NONE\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61rdtable/v1/event.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/spades.proto\x1a\x1a\x63\x61rdtable/v1/stortok.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x08\n\x05\x45vent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\"\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x13.cardtable.v1.Cause\x12/\n\x0b\x63\x61rd_played\x18\x05 \x01(\x0b\x32\x18.cardtable.v1.CardPlayedH\x00\x12/\n\x0btrick_ended\x18\x06 \x01(\x0b\x32\x18.cardtable.v1.TrickEndedH\x00\x12\"\n\x04\x64rew\x18\x07 \x01(\x0b\x32\x12.cardtable.v1.DrewH\x00\x12+\n\tpicked_up\x18\x08 \x01(\x0b\x32\x16.cardtable.v1.PickedUpH\x00\x12)\n\x08went_out\x18\t \x01(\x0b\x32\x15.cardtable.v1.WentOutH\x00\x12$\n\x05\x64\x65\x61lt\x18\n \x01(\x0b\x32\x13.cardtable.v1.DealtH\x00\x12\x31\n\x0cgame_created\x18\x0b \x01(\x0b\x32\x19.cardtable.v1.GameCreatedH\x00\x12\x31\n\x0cgame_started\x18\x0c \x01(\x0b\x32\x19.cardtable.v1.GameStartedH\x00\x12\x31\n\x0cseat_changed\x18\r \x01(\x0b\x32\x19.cardtable.v1.SeatChangedH\x00\x12\x37\n\x0f\x63lock_restarted\x18\x0e \x01(\x0b\x32\x1c.cardtable.v1.ClockRestartedH\x00\x12)\n\tgame_over\x18\x0f \x01(\x0b\x32\x14.cardtable.v1.ResultH\x00\x12\x33\n\rpause_changed\x18\x10 \x01(\x0b\x32\x1a.cardtable.v1.PauseChangedH\x00\x12\x31\n\x0c\x61way_changed\x18\x11 \x01(\x0b\x32\x19.cardtable.v1.AwayChangedH\x00\x12\x39\n\x10rematch_accepted\x18\x12 \x01(\x0b\x32\x1d.cardtable.v1.RematchAcceptedH\x00\x12\x35\n\x0einvite_changed\x18\x13 \x01(\x0b\x32\x1b.cardtable.v1.InviteChangedH\x00\x12>\n\x13watch_token_changed\x18\x14 \x01(\x0b\x32\x1f.cardtable.v1.WatchTokenChangedH\x00\x12+\n\x06spades\x18\x1e \x01(\x0b\x32\x19.cardtable.v1.SpadesEventH\x00\x12-\n\x07stortok\x18\x1f \x01(\x0b\x32\x1a.cardtable.v1.StortokEventH\x00\x42\x06\n\x04kindB\x07\n\x05_seat\"\x1a\n\nCardPlayed\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\"\x1b\n\nTrickEnded\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\"\x14\n\x04\x44rew\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\"+\n\x08PickedUp\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x11\n\tset_aside\x18\x02 \x01(\x08\"\t\n\x07WentOut\"O\n\x05\x44\x65\x61lt\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x13\n\x0b\x63\x61rd_counts\x18\x02 \x03(\x05\x12\x0c\n\x04hand\x18\x03 \x03(\t\x12\x13\n\x0bstock_count\x18\x04 \x01(\x05\"4\n\x0bGameCreated\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.cardtable.v1.Player\"\r\n\x0bGameStarted\"]\n\x0bSeatChanged\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Player\x12\x18\n\x0bkept_tokens\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\x0e\n\x0c_kept_tokens\">\n\x0e\x43lockRestarted\x12,\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x1e\n\x0cPauseChanged\x12\x0e\n\x06paused\x18\x01 \x01(\x08\"\x1b\n\x0b\x41wayChanged\x12\x0c\n\x04\x61way\x18\x01 \x01(\x08\"\x11\n\x0fRematchAccepted\"\x0f\n\rInviteChanged\"\x13\n\x11WatchTokenChanged\"\xcd\x01\n\x06Update\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12#\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x13.cardtable.v1.Event\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.cardtable.v1.View\x12\x11\n\theartbeat\x18\x05 \x01(\x08\x12 \n\x04next\x18\x06 \x01(\x0b\x32\x12.cardtable.v1.Next\x12(\n\x08presence\x18\x07 \x01(\x0b\x32\x16.cardtable.v1.Presence\"t\n\x04Next\x12\x11\n\x04turn\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05legal\x18\x03 \x01(\x0b\x32\x13.cardtable.v1.LegalB\x07\n\x05_turn\"\x1d\n\x08Presence\x12\x11\n\tconnected\x18\x01 \x03(\x08*f\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x13\n\x0f\x43\x41USE_HOUSE_BOT\x10\x02\x12\x0f\n\x0b\x43\x41USE_CLOCK\x10\x03\x12\x0e\n\nCAUSE_HOST\x10\x04*S\n\x05Views\x12\x15\n\x11VIEWS_UNSPECIFIED\x10\x00\x12\x10\n\x0cVIEWS_ALWAYS\x10\x01\x12\x11\n\rVIEWS_MY_TURN\x10\x02\x12\x0e\n\nVIEWS_NONE\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardtable.v1.event_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CAUSE']._serialized_start=1975
-  _globals['_CAUSE']._serialized_end=2077
-  _globals['_VIEWS']._serialized_start=2079
-  _globals['_VIEWS']._serialized_end=2162
+  _globals['_CAUSE']._serialized_start=2102
+  _globals['_CAUSE']._serialized_end=2204
+  _globals['_VIEWS']._serialized_start=2206
+  _globals['_VIEWS']._serialized_end=2289
   _globals['_EVENT']._serialized_start=156
-  _globals['_EVENT']._serialized_end=1117
-  _globals['_CARDPLAYED']._serialized_start=1119
-  _globals['_CARDPLAYED']._serialized_end=1145
-  _globals['_TRICKENDED']._serialized_start=1147
-  _globals['_TRICKENDED']._serialized_end=1174
-  _globals['_DREW']._serialized_start=1176
-  _globals['_DREW']._serialized_end=1196
-  _globals['_PICKEDUP']._serialized_start=1198
-  _globals['_PICKEDUP']._serialized_end=1241
-  _globals['_WENTOUT']._serialized_start=1243
-  _globals['_WENTOUT']._serialized_end=1252
-  _globals['_DEALT']._serialized_start=1254
-  _globals['_DEALT']._serialized_end=1333
-  _globals['_GAMECREATED']._serialized_start=1335
-  _globals['_GAMECREATED']._serialized_end=1387
-  _globals['_GAMESTARTED']._serialized_start=1389
-  _globals['_GAMESTARTED']._serialized_end=1402
-  _globals['_SEATCHANGED']._serialized_start=1404
-  _globals['_SEATCHANGED']._serialized_end=1455
-  _globals['_CLOCKRESTARTED']._serialized_start=1457
-  _globals['_CLOCKRESTARTED']._serialized_end=1519
-  _globals['_PAUSECHANGED']._serialized_start=1521
-  _globals['_PAUSECHANGED']._serialized_end=1551
-  _globals['_AWAYCHANGED']._serialized_start=1553
-  _globals['_AWAYCHANGED']._serialized_end=1580
-  _globals['_REMATCHACCEPTED']._serialized_start=1582
-  _globals['_REMATCHACCEPTED']._serialized_end=1599
-  _globals['_INVITECHANGED']._serialized_start=1601
-  _globals['_INVITECHANGED']._serialized_end=1616
-  _globals['_UPDATE']._serialized_start=1619
-  _globals['_UPDATE']._serialized_end=1824
-  _globals['_NEXT']._serialized_start=1826
-  _globals['_NEXT']._serialized_end=1942
-  _globals['_PRESENCE']._serialized_start=1944
-  _globals['_PRESENCE']._serialized_end=1973
+  _globals['_EVENT']._serialized_end=1181
+  _globals['_CARDPLAYED']._serialized_start=1183
+  _globals['_CARDPLAYED']._serialized_end=1209
+  _globals['_TRICKENDED']._serialized_start=1211
+  _globals['_TRICKENDED']._serialized_end=1238
+  _globals['_DREW']._serialized_start=1240
+  _globals['_DREW']._serialized_end=1260
+  _globals['_PICKEDUP']._serialized_start=1262
+  _globals['_PICKEDUP']._serialized_end=1305
+  _globals['_WENTOUT']._serialized_start=1307
+  _globals['_WENTOUT']._serialized_end=1316
+  _globals['_DEALT']._serialized_start=1318
+  _globals['_DEALT']._serialized_end=1397
+  _globals['_GAMECREATED']._serialized_start=1399
+  _globals['_GAMECREATED']._serialized_end=1451
+  _globals['_GAMESTARTED']._serialized_start=1453
+  _globals['_GAMESTARTED']._serialized_end=1466
+  _globals['_SEATCHANGED']._serialized_start=1468
+  _globals['_SEATCHANGED']._serialized_end=1561
+  _globals['_CLOCKRESTARTED']._serialized_start=1563
+  _globals['_CLOCKRESTARTED']._serialized_end=1625
+  _globals['_PAUSECHANGED']._serialized_start=1627
+  _globals['_PAUSECHANGED']._serialized_end=1657
+  _globals['_AWAYCHANGED']._serialized_start=1659
+  _globals['_AWAYCHANGED']._serialized_end=1686
+  _globals['_REMATCHACCEPTED']._serialized_start=1688
+  _globals['_REMATCHACCEPTED']._serialized_end=1705
+  _globals['_INVITECHANGED']._serialized_start=1707
+  _globals['_INVITECHANGED']._serialized_end=1722
+  _globals['_WATCHTOKENCHANGED']._serialized_start=1724
+  _globals['_WATCHTOKENCHANGED']._serialized_end=1743
+  _globals['_UPDATE']._serialized_start=1746
+  _globals['_UPDATE']._serialized_end=1951
+  _globals['_NEXT']._serialized_start=1953
+  _globals['_NEXT']._serialized_end=2069
+  _globals['_PRESENCE']._serialized_start=2071
+  _globals['_PRESENCE']._serialized_end=2100
 # @@protoc_insertion_point(module_scope)

@@ -110,6 +110,7 @@ class Event(_message.Message):
     AWAY_CHANGED_FIELD_NUMBER: _builtins.int
     REMATCH_ACCEPTED_FIELD_NUMBER: _builtins.int
     INVITE_CHANGED_FIELD_NUMBER: _builtins.int
+    WATCH_TOKEN_CHANGED_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
     version: _builtins.int
@@ -160,7 +161,7 @@ class Event(_message.Message):
 
     @_builtins.property
     def clock_restarted(self) -> Global___ClockRestarted:
-        """The service was out of reach during the seat's turn, so its time starts again."""
+        """The service was out of reach during the seat's turn, so it has a later deadline."""
 
     @_builtins.property
     def game_over(self) -> _view_pb2.Result:
@@ -181,6 +182,10 @@ class Event(_message.Message):
     @_builtins.property
     def invite_changed(self) -> Global___InviteChanged:
         """The game has a new invite code, and the old one has stopped working."""
+
+    @_builtins.property
+    def watch_token_changed(self) -> Global___WatchTokenChanged:
+        """The game has a new watch token, and the old one has stopped working."""
 
     @_builtins.property
     def spades(self) -> _spades_pb2.SpadesEvent:
@@ -212,16 +217,17 @@ class Event(_message.Message):
         away_changed: Global___AwayChanged | None = ...,
         rematch_accepted: Global___RematchAccepted | None = ...,
         invite_changed: Global___InviteChanged | None = ...,
+        watch_token_changed: Global___WatchTokenChanged | None = ...,
         spades: _spades_pb2.SpadesEvent | None = ...,
         stortok: _stortok_pb2.StortokEvent | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "away_changed", b"away_changed", "card_played", b"card_played", "clock_restarted", b"clock_restarted", "dealt", b"dealt", "drew", b"drew", "game_created", b"game_created", "game_over", b"game_over", "game_started", b"game_started", "invite_changed", b"invite_changed", "kind", b"kind", "pause_changed", b"pause_changed", "picked_up", b"picked_up", "rematch_accepted", b"rematch_accepted", "seat", b"seat", "seat_changed", b"seat_changed", "spades", b"spades", "stortok", b"stortok", "time", b"time", "trick_ended", b"trick_ended", "went_out", b"went_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "away_changed", b"away_changed", "card_played", b"card_played", "clock_restarted", b"clock_restarted", "dealt", b"dealt", "drew", b"drew", "game_created", b"game_created", "game_over", b"game_over", "game_started", b"game_started", "invite_changed", b"invite_changed", "kind", b"kind", "pause_changed", b"pause_changed", "picked_up", b"picked_up", "rematch_accepted", b"rematch_accepted", "seat", b"seat", "seat_changed", b"seat_changed", "spades", b"spades", "stortok", b"stortok", "time", b"time", "trick_ended", b"trick_ended", "watch_token_changed", b"watch_token_changed", "went_out", b"went_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "away_changed", b"away_changed", "card_played", b"card_played", "cause", b"cause", "clock_restarted", b"clock_restarted", "dealt", b"dealt", "drew", b"drew", "game_created", b"game_created", "game_over", b"game_over", "game_started", b"game_started", "invite_changed", b"invite_changed", "kind", b"kind", "pause_changed", b"pause_changed", "picked_up", b"picked_up", "rematch_accepted", b"rematch_accepted", "seat", b"seat", "seat_changed", b"seat_changed", "spades", b"spades", "stortok", b"stortok", "time", b"time", "trick_ended", b"trick_ended", "version", b"version", "went_out", b"went_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "away_changed", b"away_changed", "card_played", b"card_played", "cause", b"cause", "clock_restarted", b"clock_restarted", "dealt", b"dealt", "drew", b"drew", "game_created", b"game_created", "game_over", b"game_over", "game_started", b"game_started", "invite_changed", b"invite_changed", "kind", b"kind", "pause_changed", b"pause_changed", "picked_up", b"picked_up", "rematch_accepted", b"rematch_accepted", "seat", b"seat", "seat_changed", b"seat_changed", "spades", b"spades", "stortok", b"stortok", "time", b"time", "trick_ended", b"trick_ended", "version", b"version", "watch_token_changed", b"watch_token_changed", "went_out", b"went_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["card_played", "trick_ended", "drew", "picked_up", "went_out", "dealt", "game_created", "game_started", "seat_changed", "clock_restarted", "game_over", "pause_changed", "away_changed", "rematch_accepted", "invite_changed", "spades", "stortok"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["card_played", "trick_ended", "drew", "picked_up", "went_out", "dealt", "game_created", "game_started", "seat_changed", "clock_restarted", "game_over", "pause_changed", "away_changed", "rematch_accepted", "invite_changed", "watch_token_changed", "spades", "stortok"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
@@ -422,11 +428,14 @@ Global___GameStarted: _TypeAlias = GameStarted  # noqa: Y015
 
 @_typing.final
 class SeatChanged(_message.Message):
-    """A seat changed hands. Any earlier token for it has stopped working."""
+    """A seat changed hands, or got a new token."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_FIELD_NUMBER: _builtins.int
+    KEPT_TOKENS_FIELD_NUMBER: _builtins.int
+    kept_tokens: _builtins.bool
+    """True if the seat's earlier tokens still work; otherwise absent."""
     @_builtins.property
     def player(self) -> _view_pb2.Player:
         """Who has it now."""
@@ -435,18 +444,21 @@ class SeatChanged(_message.Message):
         self,
         *,
         player: _view_pb2.Player | None = ...,
+        kept_tokens: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_kept_tokens", b"_kept_tokens", "kept_tokens", b"kept_tokens", "player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_kept_tokens", b"_kept_tokens", "kept_tokens", b"kept_tokens", "player", b"player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__kept_tokens: _TypeAlias = _typing.Literal["kept_tokens"]  # noqa: Y015
+    _WhichOneofArgType__kept_tokens: _TypeAlias = _typing.Literal["_kept_tokens", b"_kept_tokens"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__kept_tokens) -> _WhichOneofReturnType__kept_tokens | None: ...
 
 Global___SeatChanged: _TypeAlias = SeatChanged  # noqa: Y015
 
 @_typing.final
 class ClockRestarted(_message.Message):
-    """A turn's time started again."""
+    """A seat was given back the time that an outage took."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -545,6 +557,23 @@ class InviteChanged(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___InviteChanged: _TypeAlias = InviteChanged  # noqa: Y015
+
+@_typing.final
+class WatchTokenChanged(_message.Message):
+    """The host replaced the watch token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchTokenChanged: _TypeAlias = WatchTokenChanged  # noqa: Y015
 
 @_typing.final
 class Update(_message.Message):

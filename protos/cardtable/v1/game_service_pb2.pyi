@@ -68,6 +68,7 @@ class NewGameRequest(_message.Message):
     ALLOW_HINTS_FIELD_NUMBER: _builtins.int
     LOCK_SEATS_FIELD_NUMBER: _builtins.int
     NOTIFY_TURNS_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     PRESENCE_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
@@ -86,12 +87,16 @@ class NewGameRequest(_message.Message):
     allow_hints: _builtins.bool
     """Lets the seat to move call `GetHint`."""
     lock_seats: _builtins.bool
-    """Makes the result fit to be rated: only the host replaces a seat or sets a `player_id`, the
-    invite code takes only open seats that have none, and nobody can resign before the deal.
+    """Makes the result fit to be rated: only the host replaces a seat, sets a `player_id` or marks a
+    player away, the invite code takes only open seats with no id, and nobody resigns before the deal.
     Left out, it is true for a backend's game and else false.
     """
     notify_turns: _builtins.bool
     """Adds a `turn` notice each time that the game waits for a player. For a backend alone."""
+    private: _builtins.bool
+    """Shows the game only to those who have one of its tokens, or its backend's key.
+    Left out, it is true for a backend's game and else false.
+    """
     presence: _builtins.bool
     """Tracks which seats have a watch or a long poll open, and tells the game's watchers."""
     @_builtins.property
@@ -100,7 +105,7 @@ class NewGameRequest(_message.Message):
 
     @_builtins.property
     def clock(self) -> _view_pb2.Clock:
-        """A limit on the time for each move."""
+        """A limit on each player's time, for a move or for the game."""
 
     @_builtins.property
     def decks(self) -> _containers.RepeatedCompositeFieldContainer[_record_pb2.Deck]:
@@ -143,24 +148,29 @@ class NewGameRequest(_message.Message):
         allow_hints: _builtins.bool = ...,
         lock_seats: _builtins.bool | None = ...,
         notify_turns: _builtins.bool = ...,
+        private: _builtins.bool | None = ...,
         presence: _builtins.bool = ...,
         spades: _spades_pb2.SpadesRules | None = ...,
         stortok: _stortok_pb2.StortokRules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "bot_delay", b"bot_delay", "clock", b"clock", "first_dealer", b"first_dealer", "game", b"game", "lock_seats", b"lock_seats", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "_private", b"_private", "bot_delay", b"bot_delay", "clock", b"clock", "first_dealer", b"first_dealer", "game", b"game", "lock_seats", b"lock_seats", "private", b"private", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "decks", b"decks", "first_dealer", b"first_dealer", "game", b"game", "labels", b"labels", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "presence", b"presence", "request_id", b"request_id", "seats", b"seats", "seed", b"seed", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer", "_lock_seats", b"_lock_seats", "_private", b"_private", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "decks", b"decks", "first_dealer", b"first_dealer", "game", b"game", "labels", b"labels", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "presence", b"presence", "private", b"private", "request_id", b"request_id", "seats", b"seats", "seed", b"seed", "spades", b"spades", "stortok", b"stortok", "ttl", b"ttl"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__first_dealer: _TypeAlias = _typing.Literal["first_dealer"]  # noqa: Y015
     _WhichOneofArgType__first_dealer: _TypeAlias = _typing.Literal["_first_dealer", b"_first_dealer"]  # noqa: Y015
     _WhichOneofReturnType__lock_seats: _TypeAlias = _typing.Literal["lock_seats"]  # noqa: Y015
     _WhichOneofArgType__lock_seats: _TypeAlias = _typing.Literal["_lock_seats", b"_lock_seats"]  # noqa: Y015
+    _WhichOneofReturnType__private: _TypeAlias = _typing.Literal["private"]  # noqa: Y015
+    _WhichOneofArgType__private: _TypeAlias = _typing.Literal["_private", b"_private"]  # noqa: Y015
     _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["spades", "stortok"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__first_dealer) -> _WhichOneofReturnType__first_dealer | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__lock_seats) -> _WhichOneofReturnType__lock_seats | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__private) -> _WhichOneofReturnType__private | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -212,14 +222,17 @@ class NewGameResponse(_message.Message):
     INVITE_CODE_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
     REQUEST_UNDERSTOOD_FIELD_NUMBER: _builtins.int
+    WATCH_TOKEN_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
-    """The game's id. Anyone who has it can see the public view."""
+    """The game's id. Unless the game is private, anyone who has it can see the public view."""
     host_token: _builtins.str
     """Deletes the game and replaces seats. It shows no cards."""
     invite_code: _builtins.str
     """Lets its holder take an open seat."""
     request_understood: _builtins.bool
     """Whether the replica knew every field of the request. An older release ignores the others."""
+    watch_token: _builtins.str
+    """Lets its holder see a private game as the public would; empty if the game is not private."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatToken]:
         """One entry a seat, in order."""
@@ -237,10 +250,11 @@ class NewGameResponse(_message.Message):
         invite_code: _builtins.str = ...,
         view: _view_pb2.View | None = ...,
         request_understood: _builtins.bool = ...,
+        watch_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "host_token", b"host_token", "invite_code", b"invite_code", "request_understood", b"request_understood", "seats", b"seats", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "host_token", b"host_token", "invite_code", b"invite_code", "request_understood", b"request_understood", "seats", b"seats", "view", b"view", "watch_token", b"watch_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,7 +308,7 @@ class BidRequest(_message.Message):
     request_id: _builtins.str
     """Makes a retry safe: up to 128 characters, new for each of the seat's moves."""
     etag: _builtins.str
-    """If given, the move is refused unless the game is still in this state."""
+    """If given, the move is refused if another has been made since this state, or cards dealt."""
     omit_view: _builtins.bool
     """Leaves the view out of the response, for a caller whose stream brings it anyway."""
     @_builtins.property
@@ -374,7 +388,7 @@ class PlayRequest(_message.Message):
     request_id: _builtins.str
     """Makes a retry safe: up to 128 characters, new for each of the seat's moves."""
     etag: _builtins.str
-    """If given, the move is refused unless the game is still in this state."""
+    """If given, the move is refused if another has been made since this state, or cards dealt."""
     omit_view: _builtins.bool
     """Leaves the view out of the response, for a caller whose stream brings it anyway."""
     @_builtins.property
@@ -566,7 +580,9 @@ Global___JoinGameResponse: _TypeAlias = JoinGameResponse  # noqa: Y015
 
 @_typing.final
 class ReplaceSeatRequest(_message.Message):
-    """A change of who has a seat. Its old token stops working, open streams included."""
+    """A change of who has a seat. Its old tokens stop working, open streams included, unless
+    `keep_tokens` is set.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -580,6 +596,7 @@ class ReplaceSeatRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     NEW_INVITE_FIELD_NUMBER: _builtins.int
+    KEEP_TOKENS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     seat: _builtins.int
@@ -589,9 +606,9 @@ class ReplaceSeatRequest(_message.Message):
     reopen: _builtins.bool
     """Whoever next joins with the invite code. A game that has begun goes on meanwhile."""
     new_token: _builtins.bool
-    """Whoever is given the token that this call returns."""
+    """Whoever is given the token that this call returns. After the game's end, only the same player."""
     name: _builtins.str
-    """The name to show from now on. Left out, a player who gets a new token keeps theirs."""
+    """The name to show from now on. Left out, it is kept if `new_token` is for the same player."""
     player_id: _builtins.str
     """Your own id for the new player. Left out, a player who gets a new token keeps theirs."""
     request_id: _builtins.str
@@ -602,6 +619,8 @@ class ReplaceSeatRequest(_message.Message):
     """If given, the change is refused unless the game is still in this state."""
     new_invite: _builtins.bool
     """Returns a new invite code, and ends the old one. For the host alone."""
+    keep_tokens: _builtins.bool
+    """With `new_token`, lets the player's other tokens go on working. A seat can have 8."""
     def __init__(
         self,
         *,
@@ -615,10 +634,11 @@ class ReplaceSeatRequest(_message.Message):
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
         new_invite: _builtins.bool = ...,
+        keep_tokens: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "bot", b"bot", "new_token", b"new_token", "reopen", b"reopen", "replacement", b"replacement", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "bot", b"bot", "etag", b"etag", "game_id", b"game_id", "name", b"name", "new_invite", b"new_invite", "new_token", b"new_token", "player_id", b"player_id", "reopen", b"reopen", "replacement", b"replacement", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "bot", b"bot", "etag", b"etag", "game_id", b"game_id", "keep_tokens", b"keep_tokens", "name", b"name", "new_invite", b"new_invite", "new_token", b"new_token", "player_id", b"player_id", "reopen", b"reopen", "replacement", b"replacement", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -669,27 +689,33 @@ Global___ReplaceSeatResponse: _TypeAlias = ReplaceSeatResponse  # noqa: Y015
 
 @_typing.final
 class ResignRequest(_message.Message):
-    """A resignation."""
+    """A resignation, or the host's ruling against a seat."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     request_id: _builtins.str
     """Makes a retry safe: up to 128 characters."""
+    seat: _builtins.int
+    """The seat that loses. The host must give it; a player may leave it out."""
     def __init__(
         self,
         *,
         game_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "game_id", b"game_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___ResignRequest: _TypeAlias = ResignRequest  # noqa: Y015
 
@@ -1036,6 +1062,7 @@ class BatchCall(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    RENEW_WATCH_TOKEN_FIELD_NUMBER: _builtins.int
     WATCH_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
@@ -1117,6 +1144,10 @@ class BatchCall(_message.Message):
         """As `ListNotices`."""
 
     @_builtins.property
+    def renew_watch_token(self) -> _table_calls_pb2.RenewWatchTokenRequest:
+        """As `RenewWatchToken`."""
+
+    @_builtins.property
     def watch(self) -> Global___WatchRequest:
         """As `Watch`. Each update is a result with this call's id, and a last result has `done`."""
 
@@ -1148,14 +1179,15 @@ class BatchCall(_message.Message):
         get_hint: _table_calls_pb2.GetHintRequest | None = ...,
         list_games: _backend_pb2.ListGamesRequest | None = ...,
         list_notices: _backend_pb2.ListNoticesRequest | None = ...,
+        renew_watch_token: _table_calls_pb2.RenewWatchTokenRequest | None = ...,
         watch: Global___WatchRequest | None = ...,
         unwatch: Global___UnwatchRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "watch", "unwatch"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "renew_watch_token", "watch", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -1251,6 +1283,7 @@ class BatchResult(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    RENEW_WATCH_TOKEN_FIELD_NUMBER: _builtins.int
     UPDATE_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
@@ -1334,6 +1367,10 @@ class BatchResult(_message.Message):
         """From `ListNotices`."""
 
     @_builtins.property
+    def renew_watch_token(self) -> _table_calls_pb2.RenewWatchTokenResponse:
+        """From `RenewWatchToken`."""
+
+    @_builtins.property
     def update(self) -> _event_pb2.Update:
         """From `watch`: one of its updates."""
 
@@ -1365,16 +1402,17 @@ class BatchResult(_message.Message):
         get_hint: _table_calls_pb2.GetHintResponse | None = ...,
         list_games: _backend_pb2.ListGamesResponse | None = ...,
         list_notices: _backend_pb2.ListNoticesResponse | None = ...,
+        renew_watch_token: _table_calls_pb2.RenewWatchTokenResponse | None = ...,
         update: _event_pb2.Update | None = ...,
         unwatch: Global___UnwatchResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__done: _TypeAlias = _typing.Literal["done"]  # noqa: Y015
     _WhichOneofArgType__done: _TypeAlias = _typing.Literal["_done", b"_done"]  # noqa: Y015
-    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "update", "unwatch"]  # noqa: Y015
+    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "renew_watch_token", "update", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_response: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__done) -> _WhichOneofReturnType__done | None: ...

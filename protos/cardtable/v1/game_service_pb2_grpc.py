@@ -100,6 +100,11 @@ class GameServiceStub:
                 request_serializer=cardtable_dot_v1_dot_table__calls__pb2.RematchRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_table__calls__pb2.RematchResponse.FromString,
                 _registered_method=True)
+        self.RenewWatchToken = channel.unary_unary(
+                '/cardtable.v1.GameService/RenewWatchToken',
+                request_serializer=cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenResponse.FromString,
+                _registered_method=True)
         self.GetHint = channel.unary_unary(
                 '/cardtable.v1.GameService/GetHint',
                 request_serializer=cardtable_dot_v1_dot_table__calls__pb2.GetHintRequest.SerializeToString,
@@ -180,7 +185,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetView(self, request, context):
-        """Shows the game: to a seat with its token, else as the public sees it.
+        """Shows the game: to a seat with its token, else as the public sees it. A private game needs a
+        seat's, the host's or its watch token, or its invite code while a seat is open.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -201,7 +207,7 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Resign(self, request, context):
-        """Forfeits the game, at any time. Needs the seat's token.
+        """Forfeits the game, at any time. Needs the seat's token, or the host's and a `seat`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -222,7 +228,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetAway(self, request, context):
-        """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's.
+        """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's. With
+        `lock_seats`, only the host marks a player away.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -230,6 +237,13 @@ class GameServiceServicer:
 
     def Rematch(self, request, context):
         """Asks for a new game at a finished game's table. Needs a seat's token, and `allow_rematch`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenewWatchToken(self, request, context):
+        """Replaces a private game's watch token. Needs the host's token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -360,6 +374,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.Rematch,
                     request_deserializer=cardtable_dot_v1_dot_table__calls__pb2.RematchRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_table__calls__pb2.RematchResponse.SerializeToString,
+            ),
+            'RenewWatchToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenewWatchToken,
+                    request_deserializer=cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenResponse.SerializeToString,
             ),
             'GetHint': grpc.unary_unary_rpc_method_handler(
                     servicer.GetHint,
@@ -712,6 +731,33 @@ class GameService:
             '/cardtable.v1.GameService/Rematch',
             cardtable_dot_v1_dot_table__calls__pb2.RematchRequest.SerializeToString,
             cardtable_dot_v1_dot_table__calls__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenewWatchToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.GameService/RenewWatchToken',
+            cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenRequest.SerializeToString,
+            cardtable_dot_v1_dot_table__calls__pb2.RenewWatchTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

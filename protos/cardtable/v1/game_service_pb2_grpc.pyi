@@ -51,21 +51,27 @@ class GameServiceStub:
     Play: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.PlayRequest, _game_service_pb2.PlayResponse]
     """Plays a card or picks one up. Needs the seat's token."""
     GetView: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.GetViewRequest, _game_service_pb2.GetViewResponse]
-    """Shows the game: to a seat with its token, else as the public sees it."""
+    """Shows the game: to a seat with its token, else as the public sees it. A private game needs a
+    seat's, the host's or its watch token, or its invite code while a seat is open.
+    """
     JoinGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.JoinGameRequest, _game_service_pb2.JoinGameResponse]
     """Takes an open seat with the invite code. Play begins when the last one is taken."""
     ReplaceSeat: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ReplaceSeatRequest, _game_service_pb2.ReplaceSeatResponse]
     """Gives a seat to a bot, reopens it, or renews its token. Needs the host's token or that seat's."""
     Resign: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ResignRequest, _game_service_pb2.ResignResponse]
-    """Forfeits the game, at any time. Needs the seat's token."""
+    """Forfeits the game, at any time. Needs the seat's token, or the host's and a `seat`."""
     EndGame: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.EndGameRequest, _table_calls_pb2.EndGameResponse]
     """Ends the game with no winners and no losers. Needs the host's token."""
     PauseGame: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.PauseGameRequest, _table_calls_pb2.PauseGameResponse]
     """Stops or restarts all moves and clocks. Needs the host's token."""
     SetAway: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.SetAwayRequest, _table_calls_pb2.SetAwayResponse]
-    """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's."""
+    """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's. With
+    `lock_seats`, only the host marks a player away.
+    """
     Rematch: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.RematchRequest, _table_calls_pb2.RematchResponse]
     """Asks for a new game at a finished game's table. Needs a seat's token, and `allow_rematch`."""
+    RenewWatchToken: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.RenewWatchTokenRequest, _table_calls_pb2.RenewWatchTokenResponse]
+    """Replaces a private game's watch token. Needs the host's token."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_table_calls_pb2.GetHintRequest, _table_calls_pb2.GetHintResponse]
     """Suggests a move. Needs the token of the seat to move, and `allow_hints`."""
     Watch: _grpc.UnaryStreamMultiCallable[_game_service_pb2.WatchRequest, _event_pb2.Update]
@@ -114,21 +120,27 @@ class GameServiceAsyncStub(GameServiceStub):
     Play: _aio.UnaryUnaryMultiCallable[_game_service_pb2.PlayRequest, _game_service_pb2.PlayResponse]  # type: ignore[assignment]
     """Plays a card or picks one up. Needs the seat's token."""
     GetView: _aio.UnaryUnaryMultiCallable[_game_service_pb2.GetViewRequest, _game_service_pb2.GetViewResponse]  # type: ignore[assignment]
-    """Shows the game: to a seat with its token, else as the public sees it."""
+    """Shows the game: to a seat with its token, else as the public sees it. A private game needs a
+    seat's, the host's or its watch token, or its invite code while a seat is open.
+    """
     JoinGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.JoinGameRequest, _game_service_pb2.JoinGameResponse]  # type: ignore[assignment]
     """Takes an open seat with the invite code. Play begins when the last one is taken."""
     ReplaceSeat: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ReplaceSeatRequest, _game_service_pb2.ReplaceSeatResponse]  # type: ignore[assignment]
     """Gives a seat to a bot, reopens it, or renews its token. Needs the host's token or that seat's."""
     Resign: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ResignRequest, _game_service_pb2.ResignResponse]  # type: ignore[assignment]
-    """Forfeits the game, at any time. Needs the seat's token."""
+    """Forfeits the game, at any time. Needs the seat's token, or the host's and a `seat`."""
     EndGame: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.EndGameRequest, _table_calls_pb2.EndGameResponse]  # type: ignore[assignment]
     """Ends the game with no winners and no losers. Needs the host's token."""
     PauseGame: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.PauseGameRequest, _table_calls_pb2.PauseGameResponse]  # type: ignore[assignment]
     """Stops or restarts all moves and clocks. Needs the host's token."""
     SetAway: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.SetAwayRequest, _table_calls_pb2.SetAwayResponse]  # type: ignore[assignment]
-    """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's."""
+    """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's. With
+    `lock_seats`, only the host marks a player away.
+    """
     Rematch: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.RematchRequest, _table_calls_pb2.RematchResponse]  # type: ignore[assignment]
     """Asks for a new game at a finished game's table. Needs a seat's token, and `allow_rematch`."""
+    RenewWatchToken: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.RenewWatchTokenRequest, _table_calls_pb2.RenewWatchTokenResponse]  # type: ignore[assignment]
+    """Replaces a private game's watch token. Needs the host's token."""
     GetHint: _aio.UnaryUnaryMultiCallable[_table_calls_pb2.GetHintRequest, _table_calls_pb2.GetHintResponse]  # type: ignore[assignment]
     """Suggests a move. Needs the token of the seat to move, and `allow_hints`."""
     Watch: _aio.UnaryStreamMultiCallable[_game_service_pb2.WatchRequest, _event_pb2.Update]  # type: ignore[assignment]
@@ -198,7 +210,9 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.GetViewRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.GetViewResponse, _abc.Awaitable[_game_service_pb2.GetViewResponse]]:
-        """Shows the game: to a seat with its token, else as the public sees it."""
+        """Shows the game: to a seat with its token, else as the public sees it. A private game needs a
+        seat's, the host's or its watch token, or its invite code while a seat is open.
+        """
 
     @_abc_1.abstractmethod
     def JoinGame(
@@ -222,7 +236,7 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.ResignRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.ResignResponse, _abc.Awaitable[_game_service_pb2.ResignResponse]]:
-        """Forfeits the game, at any time. Needs the seat's token."""
+        """Forfeits the game, at any time. Needs the seat's token, or the host's and a `seat`."""
 
     @_abc_1.abstractmethod
     def EndGame(
@@ -246,7 +260,9 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_calls_pb2.SetAwayRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_calls_pb2.SetAwayResponse, _abc.Awaitable[_table_calls_pb2.SetAwayResponse]]:
-        """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's."""
+        """Has a bot move for a player, or stop doing so. Needs that seat's token or the host's. With
+        `lock_seats`, only the host marks a player away.
+        """
 
     @_abc_1.abstractmethod
     def Rematch(
@@ -255,6 +271,14 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_calls_pb2.RematchResponse, _abc.Awaitable[_table_calls_pb2.RematchResponse]]:
         """Asks for a new game at a finished game's table. Needs a seat's token, and `allow_rematch`."""
+
+    @_abc_1.abstractmethod
+    def RenewWatchToken(
+        self,
+        request: _table_calls_pb2.RenewWatchTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_calls_pb2.RenewWatchTokenResponse, _abc.Awaitable[_table_calls_pb2.RenewWatchTokenResponse]]:
+        """Replaces a private game's watch token. Needs the host's token."""
 
     @_abc_1.abstractmethod
     def GetHint(

@@ -28,7 +28,7 @@ from cardtable.v1 import view_pb2 as cardtable_dot_v1_dot_view__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdtable/v1/record.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/spades.proto\x1a\x1a\x63\x61rdtable/v1/stortok.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc0\x04\n\x06Record\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12%\n\x07players\x18\x03 \x03(\x0b\x32\x14.cardtable.v1.Player\x12\x14\n\x0c\x66irst_dealer\x18\x04 \x01(\x05\x12\x0c\n\x04seed\x18\x05 \x01(\t\x12!\n\x05\x64\x65\x63ks\x18\x06 \x03(\x0b\x32\x12.cardtable.v1.Deck\x12\x0c\n\x04salt\x18\x07 \x01(\t\x12\x12\n\ncommitment\x18\x08 \x01(\t\x12\x1b\n\x13\x63reator_chose_cards\x18\t \x01(\x08\x12\r\n\x05moves\x18\n \x01(\t\x12$\n\x06result\x18\x0b \x01(\x0b\x32\x14.cardtable.v1.Result\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x06labels\x18\x0e \x03(\x0b\x32 .cardtable.v1.Record.LabelsEntry\x12\x0f\n\x07started\x18\x0f \x01(\x08\x12+\n\x06spades\x18\x1e \x01(\x0b\x32\x19.cardtable.v1.SpadesRulesH\x00\x12-\n\x07stortok\x18\x1f \x01(\x0b\x32\x1a.cardtable.v1.StortokRulesH\x00\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04game\"\x87\x01\n\x06Tenure\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.cardtable.v1.Player\x12\x11\n\tfrom_move\x18\x03 \x01(\x05\x12\r\n\x05moves\x18\x04 \x01(\x05\x12\x13\n\x0b\x63lock_moves\x18\x05 \x01(\x05\x12\x12\n\naway_moves\x18\x06 \x01(\x05\"\x15\n\x04\x44\x65\x63k\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdtable/v1/record.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/spades.proto\x1a\x1a\x63\x61rdtable/v1/stortok.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\x04\n\x06Record\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12%\n\x07players\x18\x03 \x03(\x0b\x32\x14.cardtable.v1.Player\x12\x14\n\x0c\x66irst_dealer\x18\x04 \x01(\x05\x12\x0c\n\x04seed\x18\x05 \x01(\t\x12!\n\x05\x64\x65\x63ks\x18\x06 \x03(\x0b\x32\x12.cardtable.v1.Deck\x12\x0c\n\x04salt\x18\x07 \x01(\t\x12\x12\n\ncommitment\x18\x08 \x01(\t\x12\x1b\n\x13\x63reator_chose_cards\x18\t \x01(\x08\x12\r\n\x05moves\x18\n \x01(\t\x12$\n\x06result\x18\x0b \x01(\x0b\x32\x14.cardtable.v1.Result\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x06labels\x18\x0e \x03(\x0b\x32 .cardtable.v1.Record.LabelsEntry\x12\x0f\n\x07started\x18\x0f \x01(\x08\x12\x12\n\naway_moves\x18\x10 \x03(\x05\x12+\n\x06spades\x18\x1e \x01(\x0b\x32\x19.cardtable.v1.SpadesRulesH\x00\x12-\n\x07stortok\x18\x1f \x01(\x0b\x32\x1a.cardtable.v1.StortokRulesH\x00\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04game\"\x87\x01\n\x06Tenure\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.cardtable.v1.Player\x12\x11\n\tfrom_move\x18\x03 \x01(\x05\x12\r\n\x05moves\x18\x04 \x01(\x05\x12\x13\n\x0b\x63lock_moves\x18\x05 \x01(\x05\x12\x12\n\naway_moves\x18\x06 \x01(\x05\"\x15\n\x04\x44\x65\x63k\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,11 +38,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RECORD_LABELSENTRY']._loaded_options = None
   _globals['_RECORD_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_RECORD']._serialized_start=157
-  _globals['_RECORD']._serialized_end=733
-  _globals['_RECORD_LABELSENTRY']._serialized_start=680
-  _globals['_RECORD_LABELSENTRY']._serialized_end=725
-  _globals['_TENURE']._serialized_start=736
-  _globals['_TENURE']._serialized_end=871
-  _globals['_DECK']._serialized_start=873
-  _globals['_DECK']._serialized_end=894
+  _globals['_RECORD']._serialized_end=753
+  _globals['_RECORD_LABELSENTRY']._serialized_start=700
+  _globals['_RECORD_LABELSENTRY']._serialized_end=745
+  _globals['_TENURE']._serialized_start=756
+  _globals['_TENURE']._serialized_end=891
+  _globals['_DECK']._serialized_start=893
+  _globals['_DECK']._serialized_end=914
 # @@protoc_insertion_point(module_scope)

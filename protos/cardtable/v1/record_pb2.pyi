@@ -63,6 +63,7 @@ class Record(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
+    AWAY_MOVES_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
     format: _builtins.int
@@ -110,6 +111,10 @@ class Record(_message.Message):
         """The creator's labels."""
 
     @_builtins.property
+    def away_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers, from 1, of the moves that a bot made for a player who was away."""
+
+    @_builtins.property
     def spades(self) -> _spades_pb2.SpadesRules:
         """Spades."""
 
@@ -135,12 +140,13 @@ class Record(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         started: _builtins.bool = ...,
+        away_moves: _abc.Iterable[_builtins.int] | None = ...,
         spades: _spades_pb2.SpadesRules | None = ...,
         stortok: _stortok_pb2.StortokRules | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "game", b"game", "result", b"result", "spades", b"spades", "stortok", b"stortok"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "create_time", b"create_time", "creator_chose_cards", b"creator_chose_cards", "decks", b"decks", "end_time", b"end_time", "first_dealer", b"first_dealer", "format", b"format", "game", b"game", "game_id", b"game_id", "labels", b"labels", "moves", b"moves", "players", b"players", "result", b"result", "salt", b"salt", "seed", b"seed", "spades", b"spades", "started", b"started", "stortok", b"stortok"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away_moves", b"away_moves", "commitment", b"commitment", "create_time", b"create_time", "creator_chose_cards", b"creator_chose_cards", "decks", b"decks", "end_time", b"end_time", "first_dealer", b"first_dealer", "format", b"format", "game", b"game", "game_id", b"game_id", "labels", b"labels", "moves", b"moves", "players", b"players", "result", b"result", "salt", b"salt", "seed", b"seed", "spades", b"spades", "started", b"started", "stortok", b"stortok"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["spades", "stortok"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015

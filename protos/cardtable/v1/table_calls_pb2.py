@@ -26,7 +26,7 @@ from cardtable.v1 import event_pb2 as cardtable_dot_v1_dot_event__pb2
 from cardtable.v1 import view_pb2 as cardtable_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdtable/v1/table_calls.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/view.proto\"5\n\x0e\x45ndGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"X\n\x0f\x45ndGameResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"W\n\x10PauseGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\t\n\x07_paused\"Z\n\x11PauseGameResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"m\n\x0eSetAwayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\x04\x61way\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_awayB\x07\n\x05_seat\"X\n\x0fSetAwayResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"5\n\x0eRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"D\n\x0fRematchResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12 \n\x04view\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.View\"!\n\x0eGetHintRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"A\n\x0fGetHintResponse\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\x0c\n\x04\x65tag\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdtable/v1/table_calls.proto\x12\x0c\x63\x61rdtable.v1\x1a\x18\x63\x61rdtable/v1/event.proto\x1a\x17\x63\x61rdtable/v1/view.proto\"5\n\x0e\x45ndGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"X\n\x0f\x45ndGameResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"W\n\x10PauseGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\t\n\x07_paused\"Z\n\x11PauseGameResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"m\n\x0eSetAwayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\x04\x61way\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_awayB\x07\n\x05_seat\"X\n\x0fSetAwayResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.View\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.cardtable.v1.Event\"5\n\x0eRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"D\n\x0fRematchResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12 \n\x04view\x18\x02 \x01(\x0b\x32\x12.cardtable.v1.View\"=\n\x16RenewWatchTokenRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\".\n\x17RenewWatchTokenResponse\x12\x13\n\x0bwatch_token\x18\x01 \x01(\t\"!\n\x0eGetHintRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"A\n\x0fGetHintResponse\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.cardtable.v1.Move\x12\x0c\n\x04\x65tag\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -49,8 +49,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REMATCHREQUEST']._serialized_end=679
   _globals['_REMATCHRESPONSE']._serialized_start=681
   _globals['_REMATCHRESPONSE']._serialized_end=749
-  _globals['_GETHINTREQUEST']._serialized_start=751
-  _globals['_GETHINTREQUEST']._serialized_end=784
-  _globals['_GETHINTRESPONSE']._serialized_start=786
-  _globals['_GETHINTRESPONSE']._serialized_end=851
+  _globals['_RENEWWATCHTOKENREQUEST']._serialized_start=751
+  _globals['_RENEWWATCHTOKENREQUEST']._serialized_end=812
+  _globals['_RENEWWATCHTOKENRESPONSE']._serialized_start=814
+  _globals['_RENEWWATCHTOKENRESPONSE']._serialized_end=860
+  _globals['_GETHINTREQUEST']._serialized_start=862
+  _globals['_GETHINTREQUEST']._serialized_end=895
+  _globals['_GETHINTRESPONSE']._serialized_start=897
+  _globals['_GETHINTRESPONSE']._serialized_end=962
 # @@protoc_insertion_point(module_scope)

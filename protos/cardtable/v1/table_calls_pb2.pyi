@@ -247,7 +247,9 @@ class RematchResponse(_message.Message):
     """The new game's id."""
     @_builtins.property
     def view(self) -> _view_pb2.View:
-        """The caller's view of it; the public one if the host has given the seat to someone else."""
+        """The caller's view of it; the public one if the host has given the seat to someone else, or
+        none if the game is also private.
+        """
 
     def __init__(
         self,
@@ -262,6 +264,56 @@ class RematchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class RenewWatchTokenRequest(_message.Message):
+    """A private game whose spectators are to be shut out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """The game's id."""
+    request_id: _builtins.str
+    """Makes a retry safe. A repeat returns the same token for 10 minutes, so it is a secret:
+    16 to 128 random characters.
+    """
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenewWatchTokenRequest: _TypeAlias = RenewWatchTokenRequest  # noqa: Y015
+
+@_typing.final
+class RenewWatchTokenResponse(_message.Message):
+    """A private game's new watch token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCH_TOKEN_FIELD_NUMBER: _builtins.int
+    watch_token: _builtins.str
+    """The token. The old one has stopped working, open streams included."""
+    def __init__(
+        self,
+        *,
+        watch_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["watch_token", b"watch_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenewWatchTokenResponse: _TypeAlias = RenewWatchTokenResponse  # noqa: Y015
 
 @_typing.final
 class GetHintRequest(_message.Message):

@@ -126,6 +126,8 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     """The host ended the game. Nobody won or lost."""
     END_REASON_BOSTON: _EndReason.ValueType  # 7
     """A side bid every trick of a hand and took them all."""
+    END_REASON_ADJUDICATED: _EndReason.ValueType  # 8
+    """The host ended the game against a seat."""
 
 class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
     """Why a game ended."""
@@ -146,6 +148,8 @@ END_REASON_ABORTED: EndReason.ValueType  # 6
 """The host ended the game. Nobody won or lost."""
 END_REASON_BOSTON: EndReason.ValueType  # 7
 """A side bid every trick of a hand and took them all."""
+END_REASON_ADJUDICATED: EndReason.ValueType  # 8
+"""The host ended the game against a seat."""
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
 
 @_typing.final
@@ -203,6 +207,8 @@ class View(_message.Message):
     LOCK_SEATS_FIELD_NUMBER: _builtins.int
     NOTIFY_TURNS_FIELD_NUMBER: _builtins.int
     PRESENCE_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
+    REMATCH_ID_FIELD_NUMBER: _builtins.int
     RULES_TEXT_FIELD_NUMBER: _builtins.int
     SPADES_FIELD_NUMBER: _builtins.int
     STORTOK_FIELD_NUMBER: _builtins.int
@@ -233,11 +239,15 @@ class View(_message.Message):
     allow_hints: _builtins.bool
     """Whether the seat to move may call `GetHint`."""
     lock_seats: _builtins.bool
-    """Whether only the host may replace a seat or set a player's id."""
+    """Whether only the host may replace a seat, set a player's id or mark a player away."""
     notify_turns: _builtins.bool
     """Whether the game's backend gets a notice of each player's turn."""
     presence: _builtins.bool
     """Whether the game tracks who is connected. If so, each player has `connected`."""
+    private: _builtins.bool
+    """Whether every read needs one of the game's tokens, or its backend's key."""
+    rematch_id: _builtins.str
+    """The id of this game's rematch, once a player has asked for it. Only `GetView` gives it."""
     @_builtins.property
     def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The viewer's cards, by suit and then rank as the game counts them; empty in the public view."""
@@ -319,20 +329,26 @@ class View(_message.Message):
         lock_seats: _builtins.bool = ...,
         notify_turns: _builtins.bool = ...,
         presence: _builtins.bool = ...,
+        private: _builtins.bool = ...,
+        rematch_id: _builtins.str | None = ...,
         rules_text: _catalog_pb2.RulesText | None = ...,
         spades: _spades_pb2.SpadesView | None = ...,
         stortok: _stortok_pb2.StortokView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_turn", b"_turn", "bot_delay", b"bot_delay", "clock", b"clock", "deadline", b"deadline", "expire_time", b"expire_time", "game", b"game", "legal", b"legal", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "stortok", b"stortok", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rematch_id", b"_rematch_id", "_seat", b"_seat", "_turn", b"_turn", "bot_delay", b"bot_delay", "clock", b"clock", "deadline", b"deadline", "expire_time", b"expire_time", "game", b"game", "legal", b"legal", "rematch_id", b"rematch_id", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "stortok", b"stortok", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_turn", b"_turn", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "commitment", b"commitment", "creator_chose_cards", b"creator_chose_cards", "deadline", b"deadline", "dealer", b"dealer", "etag", b"etag", "expire_time", b"expire_time", "game", b"game", "game_id", b"game_id", "hand", b"hand", "labels", b"labels", "legal", b"legal", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "players", b"players", "presence", b"presence", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "status", b"status", "stortok", b"stortok", "turn", b"turn", "version", b"version", "your_turn", b"your_turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rematch_id", b"_rematch_id", "_seat", b"_seat", "_turn", b"_turn", "allow_hints", b"allow_hints", "allow_rematch", b"allow_rematch", "bot_delay", b"bot_delay", "clock", b"clock", "commitment", b"commitment", "creator_chose_cards", b"creator_chose_cards", "deadline", b"deadline", "dealer", b"dealer", "etag", b"etag", "expire_time", b"expire_time", "game", b"game", "game_id", b"game_id", "hand", b"hand", "labels", b"labels", "legal", b"legal", "lock_seats", b"lock_seats", "notify_turns", b"notify_turns", "paused", b"paused", "players", b"players", "presence", b"presence", "private", b"private", "rematch_id", b"rematch_id", "result", b"result", "rules_text", b"rules_text", "seat", b"seat", "server_time", b"server_time", "spades", b"spades", "status", b"status", "stortok", b"stortok", "turn", b"turn", "version", b"version", "your_turn", b"your_turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__rematch_id: _TypeAlias = _typing.Literal["rematch_id"]  # noqa: Y015
+    _WhichOneofArgType__rematch_id: _TypeAlias = _typing.Literal["_rematch_id", b"_rematch_id"]  # noqa: Y015
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
     _WhichOneofReturnType__turn: _TypeAlias = _typing.Literal["turn"]  # noqa: Y015
     _WhichOneofArgType__turn: _TypeAlias = _typing.Literal["_turn", b"_turn"]  # noqa: Y015
     _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["spades", "stortok"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rematch_id) -> _WhichOneofReturnType__rematch_id | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
     @_typing.overload
@@ -432,6 +448,7 @@ class Player(_message.Message):
     AWAY_FIELD_NUMBER: _builtins.int
     AWAITED_FIELD_NUMBER: _builtins.int
     CONNECTED_FIELD_NUMBER: _builtins.int
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     name: _builtins.str
@@ -454,6 +471,10 @@ class Player(_message.Message):
     """True while a rematch waits for this player to ask for it too; otherwise absent."""
     connected: _builtins.bool
     """Whether the seat has a watch or a long poll open. Only in the views of a game with `presence`."""
+    @_builtins.property
+    def time_left(self) -> _duration_pb2.Duration:
+        """What is in the seat's time bank at the view's `server_time`; absent if the clock has no bank."""
+
     def __init__(
         self,
         *,
@@ -467,10 +488,11 @@ class Player(_message.Message):
         away: _builtins.bool | None = ...,
         awaited: _builtins.bool | None = ...,
         connected: _builtins.bool | None = ...,
+        time_left: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "connected", b"connected"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "connected", b"connected", "time_left", b"time_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "bot", b"bot", "card_count", b"card_count", "connected", b"connected", "creator_had_token", b"creator_had_token", "kind", b"kind", "name", b"name", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_awaited", b"_awaited", "_away", b"_away", "_connected", b"_connected", "awaited", b"awaited", "away", b"away", "bot", b"bot", "card_count", b"card_count", "connected", b"connected", "creator_had_token", b"creator_had_token", "kind", b"kind", "name", b"name", "player_id", b"player_id", "seat", b"seat", "time_left", b"time_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__awaited: _TypeAlias = _typing.Literal["awaited"]  # noqa: Y015
     _WhichOneofArgType__awaited: _TypeAlias = _typing.Literal["_awaited", b"_awaited"]  # noqa: Y015
@@ -489,20 +511,30 @@ Global___Player: _TypeAlias = Player  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """A limit on the time for each move."""
+    """A limit on each player's time. It needs `turn`, `bank` or both."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TURN_FIELD_NUMBER: _builtins.int
     ON_TIMEOUT_FIELD_NUMBER: _builtins.int
     AWAY_AFTER_FIELD_NUMBER: _builtins.int
+    BANK_FIELD_NUMBER: _builtins.int
+    INCREMENT_FIELD_NUMBER: _builtins.int
     on_timeout: Global___TimeoutAction.ValueType
     """What happens at the deadline. Left out, it is auto-play."""
     away_after: _builtins.int
     """Marks a player away after this many timeouts in a row, up to 100. Not with a clock that forfeits."""
     @_builtins.property
     def turn(self) -> _duration_pb2.Duration:
-        """The time for one move, 0.1 seconds to 7 days."""
+        """The most time for one move, 0.1 seconds to 14 days."""
+
+    @_builtins.property
+    def bank(self) -> _duration_pb2.Duration:
+        """Each seat's time for the whole game, 0.1 seconds to 14 days."""
+
+    @_builtins.property
+    def increment(self) -> _duration_pb2.Duration:
+        """What is added to a seat's bank after each of its moves, up to 14 days. It needs `bank`."""
 
     def __init__(
         self,
@@ -510,10 +542,12 @@ class Clock(_message.Message):
         turn: _duration_pb2.Duration | None = ...,
         on_timeout: Global___TimeoutAction.ValueType = ...,
         away_after: _builtins.int | None = ...,
+        bank: _duration_pb2.Duration | None = ...,
+        increment: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_away_after", b"_away_after", "away_after", b"away_after", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_away_after", b"_away_after", "away_after", b"away_after", "bank", b"bank", "increment", b"increment", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_away_after", b"_away_after", "away_after", b"away_after", "on_timeout", b"on_timeout", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_away_after", b"_away_after", "away_after", b"away_after", "bank", b"bank", "increment", b"increment", "on_timeout", b"on_timeout", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__away_after: _TypeAlias = _typing.Literal["away_after"]  # noqa: Y015
     _WhichOneofArgType__away_after: _TypeAlias = _typing.Literal["_away_after", b"_away_after"]  # noqa: Y015
@@ -535,7 +569,7 @@ class Result(_message.Message):
     reason: Global___EndReason.ValueType
     """Why it ended."""
     forfeited_seat: _builtins.int
-    """The seat that resigned or ran out of time, if one did."""
+    """The seat that resigned, ran out of time or was ruled against by the host, if there is one."""
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that won; there may be none."""

@@ -127,7 +127,7 @@ export declare type Event = Message<"cardtable.v1.Event"> & {
     case: "seatChanged";
   } | {
     /**
-     * The service was out of reach during the seat's turn, so its time starts again.
+     * The service was out of reach during the seat's turn, so it has a later deadline.
      *
      * @generated from field: cardtable.v1.ClockRestarted clock_restarted = 14;
      */
@@ -173,6 +173,14 @@ export declare type Event = Message<"cardtable.v1.Event"> & {
      */
     value: InviteChanged;
     case: "inviteChanged";
+  } | {
+    /**
+     * The game has a new watch token, and the old one has stopped working.
+     *
+     * @generated from field: cardtable.v1.WatchTokenChanged watch_token_changed = 20;
+     */
+    value: WatchTokenChanged;
+    case: "watchTokenChanged";
   } | {
     /**
      * Something that happens only in Spades.
@@ -290,7 +298,7 @@ export declare type EventJson = {
   seatChanged?: SeatChangedJson;
 
   /**
-   * The service was out of reach during the seat's turn, so its time starts again.
+   * The service was out of reach during the seat's turn, so it has a later deadline.
    *
    * @generated from field: cardtable.v1.ClockRestarted clock_restarted = 14;
    */
@@ -330,6 +338,13 @@ export declare type EventJson = {
    * @generated from field: cardtable.v1.InviteChanged invite_changed = 19;
    */
   inviteChanged?: InviteChangedJson;
+
+  /**
+   * The game has a new watch token, and the old one has stopped working.
+   *
+   * @generated from field: cardtable.v1.WatchTokenChanged watch_token_changed = 20;
+   */
+  watchTokenChanged?: WatchTokenChangedJson;
 
   /**
    * Something that happens only in Spades.
@@ -657,7 +672,7 @@ export declare type GameStartedJson = {
 export declare const GameStartedSchema: GenMessage<GameStarted, {jsonType: GameStartedJson}>;
 
 /**
- * A seat changed hands. Any earlier token for it has stopped working.
+ * A seat changed hands, or got a new token.
  *
  * @generated from message cardtable.v1.SeatChanged
  */
@@ -668,10 +683,17 @@ export declare type SeatChanged = Message<"cardtable.v1.SeatChanged"> & {
    * @generated from field: cardtable.v1.Player player = 1;
    */
   player?: Player | undefined;
+
+  /**
+   * True if the seat's earlier tokens still work; otherwise absent.
+   *
+   * @generated from field: optional bool kept_tokens = 2;
+   */
+  keptTokens?: boolean | undefined;
 };
 
 /**
- * A seat changed hands. Any earlier token for it has stopped working.
+ * A seat changed hands, or got a new token.
  *
  * @generated from message cardtable.v1.SeatChanged
  */
@@ -682,6 +704,13 @@ export declare type SeatChangedJson = {
    * @generated from field: cardtable.v1.Player player = 1;
    */
   player?: PlayerJson;
+
+  /**
+   * True if the seat's earlier tokens still work; otherwise absent.
+   *
+   * @generated from field: optional bool kept_tokens = 2;
+   */
+  keptTokens?: boolean;
 };
 
 /**
@@ -691,7 +720,7 @@ export declare type SeatChangedJson = {
 export declare const SeatChangedSchema: GenMessage<SeatChanged, {jsonType: SeatChangedJson}>;
 
 /**
- * A turn's time started again.
+ * A seat was given back the time that an outage took.
  *
  * @generated from message cardtable.v1.ClockRestarted
  */
@@ -705,7 +734,7 @@ export declare type ClockRestarted = Message<"cardtable.v1.ClockRestarted"> & {
 };
 
 /**
- * A turn's time started again.
+ * A seat was given back the time that an outage took.
  *
  * @generated from message cardtable.v1.ClockRestarted
  */
@@ -835,6 +864,28 @@ export declare type InviteChangedJson = {
  * Use `create(InviteChangedSchema)` to create a new message.
  */
 export declare const InviteChangedSchema: GenMessage<InviteChanged, {jsonType: InviteChangedJson}>;
+
+/**
+ * The host replaced the watch token.
+ *
+ * @generated from message cardtable.v1.WatchTokenChanged
+ */
+export declare type WatchTokenChanged = Message<"cardtable.v1.WatchTokenChanged"> & {
+};
+
+/**
+ * The host replaced the watch token.
+ *
+ * @generated from message cardtable.v1.WatchTokenChanged
+ */
+export declare type WatchTokenChangedJson = {
+};
+
+/**
+ * Describes the message cardtable.v1.WatchTokenChanged.
+ * Use `create(WatchTokenChangedSchema)` to create a new message.
+ */
+export declare const WatchTokenChangedSchema: GenMessage<WatchTokenChanged, {jsonType: WatchTokenChangedJson}>;
 
 /**
  * One version of a game. With version 0 it is not a change to the game, but a `heartbeat` or a

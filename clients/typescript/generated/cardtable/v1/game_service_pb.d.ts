@@ -11,7 +11,7 @@ import type { SpadesRules, SpadesRulesJson } from "./spades_pb.js";
 import type { StortokRules, StortokRulesJson } from "./stortok_pb.js";
 import type { Event, EventJson, Update, UpdateJson, UpdateSchema, Views, ViewsJson } from "./event_pb.js";
 import type { GameInfo, GameInfoJson } from "./catalog_pb.js";
-import type { EndGameRequest, EndGameRequestJson, EndGameRequestSchema, EndGameResponse, EndGameResponseJson, EndGameResponseSchema, GetHintRequest, GetHintRequestJson, GetHintRequestSchema, GetHintResponse, GetHintResponseJson, GetHintResponseSchema, PauseGameRequest, PauseGameRequestJson, PauseGameRequestSchema, PauseGameResponse, PauseGameResponseJson, PauseGameResponseSchema, RematchRequest, RematchRequestJson, RematchRequestSchema, RematchResponse, RematchResponseJson, RematchResponseSchema, SetAwayRequest, SetAwayRequestJson, SetAwayRequestSchema, SetAwayResponse, SetAwayResponseJson, SetAwayResponseSchema } from "./table_calls_pb.js";
+import type { EndGameRequest, EndGameRequestJson, EndGameRequestSchema, EndGameResponse, EndGameResponseJson, EndGameResponseSchema, GetHintRequest, GetHintRequestJson, GetHintRequestSchema, GetHintResponse, GetHintResponseJson, GetHintResponseSchema, PauseGameRequest, PauseGameRequestJson, PauseGameRequestSchema, PauseGameResponse, PauseGameResponseJson, PauseGameResponseSchema, RematchRequest, RematchRequestJson, RematchRequestSchema, RematchResponse, RematchResponseJson, RematchResponseSchema, RenewWatchTokenRequest, RenewWatchTokenRequestJson, RenewWatchTokenRequestSchema, RenewWatchTokenResponse, RenewWatchTokenResponseJson, RenewWatchTokenResponseSchema, SetAwayRequest, SetAwayRequestJson, SetAwayRequestSchema, SetAwayResponse, SetAwayResponseJson, SetAwayResponseSchema } from "./table_calls_pb.js";
 import type { ListGamesRequest, ListGamesRequestJson, ListGamesRequestSchema, ListGamesResponse, ListGamesResponseJson, ListGamesResponseSchema, ListNoticesRequest, ListNoticesRequestJson, ListNoticesRequestSchema, ListNoticesResponse, ListNoticesResponseJson, ListNoticesResponseSchema } from "./backend_pb.js";
 import type { Status, StatusJson } from "../../google/rpc/status_pb.js";
 
@@ -41,7 +41,7 @@ export declare type NewGameRequest = Message<"cardtable.v1.NewGameRequest"> & {
   firstDealer?: number | undefined;
 
   /**
-   * A limit on the time for each move.
+   * A limit on each player's time, for a move or for the game.
    *
    * @generated from field: cardtable.v1.Clock clock = 3;
    */
@@ -112,8 +112,8 @@ export declare type NewGameRequest = Message<"cardtable.v1.NewGameRequest"> & {
   allowHints: boolean;
 
   /**
-   * Makes the result fit to be rated: only the host replaces a seat or sets a `player_id`, the
-   * invite code takes only open seats that have none, and nobody can resign before the deal.
+   * Makes the result fit to be rated: only the host replaces a seat, sets a `player_id` or marks a
+   * player away, the invite code takes only open seats with no id, and nobody resigns before the deal.
    * Left out, it is true for a backend's game and else false.
    *
    * @generated from field: optional bool lock_seats = 13;
@@ -126,6 +126,14 @@ export declare type NewGameRequest = Message<"cardtable.v1.NewGameRequest"> & {
    * @generated from field: bool notify_turns = 14;
    */
   notifyTurns: boolean;
+
+  /**
+   * Shows the game only to those who have one of its tokens, or its backend's key.
+   * Left out, it is true for a backend's game and else false.
+   *
+   * @generated from field: optional bool private = 16;
+   */
+  private?: boolean | undefined;
 
   /**
    * Tracks which seats have a watch or a long poll open, and tells the game's watchers.
@@ -179,7 +187,7 @@ export declare type NewGameRequestJson = {
   firstDealer?: number;
 
   /**
-   * A limit on the time for each move.
+   * A limit on each player's time, for a move or for the game.
    *
    * @generated from field: cardtable.v1.Clock clock = 3;
    */
@@ -250,8 +258,8 @@ export declare type NewGameRequestJson = {
   allowHints?: boolean;
 
   /**
-   * Makes the result fit to be rated: only the host replaces a seat or sets a `player_id`, the
-   * invite code takes only open seats that have none, and nobody can resign before the deal.
+   * Makes the result fit to be rated: only the host replaces a seat, sets a `player_id` or marks a
+   * player away, the invite code takes only open seats with no id, and nobody resigns before the deal.
    * Left out, it is true for a backend's game and else false.
    *
    * @generated from field: optional bool lock_seats = 13;
@@ -264,6 +272,14 @@ export declare type NewGameRequestJson = {
    * @generated from field: bool notify_turns = 14;
    */
   notifyTurns?: boolean;
+
+  /**
+   * Shows the game only to those who have one of its tokens, or its backend's key.
+   * Left out, it is true for a backend's game and else false.
+   *
+   * @generated from field: optional bool private = 16;
+   */
+  private?: boolean;
 
   /**
    * Tracks which seats have a watch or a long poll open, and tells the game's watchers.
@@ -376,7 +392,7 @@ export declare const SeatRequestSchema: GenMessage<SeatRequest, {jsonType: SeatR
  */
 export declare type NewGameResponse = Message<"cardtable.v1.NewGameResponse"> & {
   /**
-   * The game's id. Anyone who has it can see the public view.
+   * The game's id. Unless the game is private, anyone who has it can see the public view.
    *
    * @generated from field: string game_id = 1;
    */
@@ -416,6 +432,13 @@ export declare type NewGameResponse = Message<"cardtable.v1.NewGameResponse"> & 
    * @generated from field: bool request_understood = 6;
    */
   requestUnderstood: boolean;
+
+  /**
+   * Lets its holder see a private game as the public would; empty if the game is not private.
+   *
+   * @generated from field: string watch_token = 7;
+   */
+  watchToken: string;
 };
 
 /**
@@ -425,7 +448,7 @@ export declare type NewGameResponse = Message<"cardtable.v1.NewGameResponse"> & 
  */
 export declare type NewGameResponseJson = {
   /**
-   * The game's id. Anyone who has it can see the public view.
+   * The game's id. Unless the game is private, anyone who has it can see the public view.
    *
    * @generated from field: string game_id = 1;
    */
@@ -465,6 +488,13 @@ export declare type NewGameResponseJson = {
    * @generated from field: bool request_understood = 6;
    */
   requestUnderstood?: boolean;
+
+  /**
+   * Lets its holder see a private game as the public would; empty if the game is not private.
+   *
+   * @generated from field: string watch_token = 7;
+   */
+  watchToken?: string;
 };
 
 /**
@@ -565,7 +595,7 @@ export declare type BidRequest = Message<"cardtable.v1.BidRequest"> & {
   requestId: string;
 
   /**
-   * If given, the move is refused unless the game is still in this state.
+   * If given, the move is refused if another has been made since this state, or cards dealt.
    *
    * @generated from field: string etag = 5;
    */
@@ -621,7 +651,7 @@ export declare type BidRequestJson = {
   requestId?: string;
 
   /**
-   * If given, the move is refused unless the game is still in this state.
+   * If given, the move is refused if another has been made since this state, or cards dealt.
    *
    * @generated from field: string etag = 5;
    */
@@ -740,7 +770,7 @@ export declare type PlayRequest = Message<"cardtable.v1.PlayRequest"> & {
   requestId: string;
 
   /**
-   * If given, the move is refused unless the game is still in this state.
+   * If given, the move is refused if another has been made since this state, or cards dealt.
    *
    * @generated from field: string etag = 5;
    */
@@ -796,7 +826,7 @@ export declare type PlayRequestJson = {
   requestId?: string;
 
   /**
-   * If given, the move is refused unless the game is still in this state.
+   * If given, the move is refused if another has been made since this state, or cards dealt.
    *
    * @generated from field: string etag = 5;
    */
@@ -1136,7 +1166,8 @@ export declare type JoinGameResponseJson = {
 export declare const JoinGameResponseSchema: GenMessage<JoinGameResponse, {jsonType: JoinGameResponseJson}>;
 
 /**
- * A change of who has a seat. Its old token stops working, open streams included.
+ * A change of who has a seat. Its old tokens stop working, open streams included, unless
+ * `keep_tokens` is set.
  *
  * @generated from message cardtable.v1.ReplaceSeatRequest
  */
@@ -1178,7 +1209,7 @@ export declare type ReplaceSeatRequest = Message<"cardtable.v1.ReplaceSeatReques
     case: "reopen";
   } | {
     /**
-     * Whoever is given the token that this call returns.
+     * Whoever is given the token that this call returns. After the game's end, only the same player.
      *
      * @generated from field: bool new_token = 5;
      */
@@ -1187,7 +1218,7 @@ export declare type ReplaceSeatRequest = Message<"cardtable.v1.ReplaceSeatReques
   } | { case: undefined; value?: undefined };
 
   /**
-   * The name to show from now on. Left out, a player who gets a new token keeps theirs.
+   * The name to show from now on. Left out, it is kept if `new_token` is for the same player.
    *
    * @generated from field: string name = 6;
    */
@@ -1221,10 +1252,18 @@ export declare type ReplaceSeatRequest = Message<"cardtable.v1.ReplaceSeatReques
    * @generated from field: bool new_invite = 10;
    */
   newInvite: boolean;
+
+  /**
+   * With `new_token`, lets the player's other tokens go on working. A seat can have 8.
+   *
+   * @generated from field: bool keep_tokens = 11;
+   */
+  keepTokens: boolean;
 };
 
 /**
- * A change of who has a seat. Its old token stops working, open streams included.
+ * A change of who has a seat. Its old tokens stop working, open streams included, unless
+ * `keep_tokens` is set.
  *
  * @generated from message cardtable.v1.ReplaceSeatRequest
  */
@@ -1258,14 +1297,14 @@ export declare type ReplaceSeatRequestJson = {
   reopen?: boolean;
 
   /**
-   * Whoever is given the token that this call returns.
+   * Whoever is given the token that this call returns. After the game's end, only the same player.
    *
    * @generated from field: bool new_token = 5;
    */
   newToken?: boolean;
 
   /**
-   * The name to show from now on. Left out, a player who gets a new token keeps theirs.
+   * The name to show from now on. Left out, it is kept if `new_token` is for the same player.
    *
    * @generated from field: string name = 6;
    */
@@ -1299,6 +1338,13 @@ export declare type ReplaceSeatRequestJson = {
    * @generated from field: bool new_invite = 10;
    */
   newInvite?: boolean;
+
+  /**
+   * With `new_token`, lets the player's other tokens go on working. A seat can have 8.
+   *
+   * @generated from field: bool keep_tokens = 11;
+   */
+  keepTokens?: boolean;
 };
 
 /**
@@ -1384,7 +1430,7 @@ export declare type ReplaceSeatResponseJson = {
 export declare const ReplaceSeatResponseSchema: GenMessage<ReplaceSeatResponse, {jsonType: ReplaceSeatResponseJson}>;
 
 /**
- * A resignation.
+ * A resignation, or the host's ruling against a seat.
  *
  * @generated from message cardtable.v1.ResignRequest
  */
@@ -1402,10 +1448,17 @@ export declare type ResignRequest = Message<"cardtable.v1.ResignRequest"> & {
    * @generated from field: string request_id = 2;
    */
   requestId: string;
+
+  /**
+   * The seat that loses. The host must give it; a player may leave it out.
+   *
+   * @generated from field: optional int32 seat = 3;
+   */
+  seat?: number | undefined;
 };
 
 /**
- * A resignation.
+ * A resignation, or the host's ruling against a seat.
  *
  * @generated from message cardtable.v1.ResignRequest
  */
@@ -1423,6 +1476,13 @@ export declare type ResignRequestJson = {
    * @generated from field: string request_id = 2;
    */
   requestId?: string;
+
+  /**
+   * The seat that loses. The host must give it; a player may leave it out.
+   *
+   * @generated from field: optional int32 seat = 3;
+   */
+  seat?: number;
 };
 
 /**
@@ -2201,6 +2261,14 @@ export declare type BatchCall = Message<"cardtable.v1.BatchCall"> & {
     case: "listNotices";
   } | {
     /**
+     * As `RenewWatchToken`.
+     *
+     * @generated from field: cardtable.v1.RenewWatchTokenRequest renew_watch_token = 23;
+     */
+    value: RenewWatchTokenRequest;
+    case: "renewWatchToken";
+  } | {
+    /**
      * As `Watch`. Each update is a result with this call's id, and a last result has `done`.
      *
      * @generated from field: cardtable.v1.WatchRequest watch = 21;
@@ -2370,6 +2438,13 @@ export declare type BatchCallJson = {
    * @generated from field: cardtable.v1.ListNoticesRequest list_notices = 20;
    */
   listNotices?: ListNoticesRequestJson;
+
+  /**
+   * As `RenewWatchToken`.
+   *
+   * @generated from field: cardtable.v1.RenewWatchTokenRequest renew_watch_token = 23;
+   */
+  renewWatchToken?: RenewWatchTokenRequestJson;
 
   /**
    * As `Watch`. Each update is a result with this call's id, and a last result has `done`.
@@ -2660,6 +2735,14 @@ export declare type BatchResult = Message<"cardtable.v1.BatchResult"> & {
     case: "listNotices";
   } | {
     /**
+     * From `RenewWatchToken`.
+     *
+     * @generated from field: cardtable.v1.RenewWatchTokenResponse renew_watch_token = 23;
+     */
+    value: RenewWatchTokenResponse;
+    case: "renewWatchToken";
+  } | {
+    /**
      * From `watch`: one of its updates.
      *
      * @generated from field: cardtable.v1.Update update = 21;
@@ -2831,6 +2914,13 @@ export declare type BatchResultJson = {
   listNotices?: ListNoticesResponseJson;
 
   /**
+   * From `RenewWatchToken`.
+   *
+   * @generated from field: cardtable.v1.RenewWatchTokenResponse renew_watch_token = 23;
+   */
+  renewWatchToken?: RenewWatchTokenResponseJson;
+
+  /**
    * From `watch`: one of its updates.
    *
    * @generated from field: cardtable.v1.Update update = 21;
@@ -2895,7 +2985,8 @@ export declare const GameService: GenService<{
     output: typeof PlayResponseSchema;
   },
   /**
-   * Shows the game: to a seat with its token, else as the public sees it.
+   * Shows the game: to a seat with its token, else as the public sees it. A private game needs a
+   * seat's, the host's or its watch token, or its invite code while a seat is open.
    *
    * @generated from rpc cardtable.v1.GameService.GetView
    */
@@ -2925,7 +3016,7 @@ export declare const GameService: GenService<{
     output: typeof ReplaceSeatResponseSchema;
   },
   /**
-   * Forfeits the game, at any time. Needs the seat's token.
+   * Forfeits the game, at any time. Needs the seat's token, or the host's and a `seat`.
    *
    * @generated from rpc cardtable.v1.GameService.Resign
    */
@@ -2955,7 +3046,8 @@ export declare const GameService: GenService<{
     output: typeof PauseGameResponseSchema;
   },
   /**
-   * Has a bot move for a player, or stop doing so. Needs that seat's token or the host's.
+   * Has a bot move for a player, or stop doing so. Needs that seat's token or the host's. With
+   * `lock_seats`, only the host marks a player away.
    *
    * @generated from rpc cardtable.v1.GameService.SetAway
    */
@@ -2973,6 +3065,16 @@ export declare const GameService: GenService<{
     methodKind: "unary";
     input: typeof RematchRequestSchema;
     output: typeof RematchResponseSchema;
+  },
+  /**
+   * Replaces a private game's watch token. Needs the host's token.
+   *
+   * @generated from rpc cardtable.v1.GameService.RenewWatchToken
+   */
+  renewWatchToken: {
+    methodKind: "unary";
+    input: typeof RenewWatchTokenRequestSchema;
+    output: typeof RenewWatchTokenResponseSchema;
   },
   /**
    * Suggests a move. Needs the token of the seat to move, and `allow_hints`.

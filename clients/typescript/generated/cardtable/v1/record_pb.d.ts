@@ -127,6 +127,13 @@ export declare type Record = Message<"cardtable.v1.Record"> & {
   started: boolean;
 
   /**
+   * The numbers, from 1, of the moves that a bot made for a player who was away.
+   *
+   * @generated from field: repeated int32 away_moves = 16;
+   */
+  awayMoves: number[];
+
+  /**
    * The game and its rules.
    *
    * @generated from oneof cardtable.v1.Record.game
@@ -261,6 +268,13 @@ export declare type RecordJson = {
    * @generated from field: bool started = 15;
    */
   started?: boolean;
+
+  /**
+   * The numbers, from 1, of the moves that a bot made for a player who was away.
+   *
+   * @generated from field: repeated int32 away_moves = 16;
+   */
+  awayMoves?: number[];
 
   /**
    * Spades.

@@ -404,7 +404,8 @@ export declare type RematchResponse = Message<"cardtable.v1.RematchResponse"> & 
   gameId: string;
 
   /**
-   * The caller's view of it; the public one if the host has given the seat to someone else.
+   * The caller's view of it; the public one if the host has given the seat to someone else, or
+   * none if the game is also private.
    *
    * @generated from field: cardtable.v1.View view = 2;
    */
@@ -425,7 +426,8 @@ export declare type RematchResponseJson = {
   gameId?: string;
 
   /**
-   * The caller's view of it; the public one if the host has given the seat to someone else.
+   * The caller's view of it; the public one if the host has given the seat to someone else, or
+   * none if the game is also private.
    *
    * @generated from field: cardtable.v1.View view = 2;
    */
@@ -437,6 +439,90 @@ export declare type RematchResponseJson = {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export declare const RematchResponseSchema: GenMessage<RematchResponse, {jsonType: RematchResponseJson}>;
+
+/**
+ * A private game whose spectators are to be shut out.
+ *
+ * @generated from message cardtable.v1.RenewWatchTokenRequest
+ */
+export declare type RenewWatchTokenRequest = Message<"cardtable.v1.RenewWatchTokenRequest"> & {
+  /**
+   * The game's id.
+   *
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * Makes a retry safe. A repeat returns the same token for 10 minutes, so it is a secret:
+   * 16 to 128 random characters.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * A private game whose spectators are to be shut out.
+ *
+ * @generated from message cardtable.v1.RenewWatchTokenRequest
+ */
+export declare type RenewWatchTokenRequestJson = {
+  /**
+   * The game's id.
+   *
+   * @generated from field: string game_id = 1;
+   */
+  gameId?: string;
+
+  /**
+   * Makes a retry safe. A repeat returns the same token for 10 minutes, so it is a secret:
+   * 16 to 128 random characters.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId?: string;
+};
+
+/**
+ * Describes the message cardtable.v1.RenewWatchTokenRequest.
+ * Use `create(RenewWatchTokenRequestSchema)` to create a new message.
+ */
+export declare const RenewWatchTokenRequestSchema: GenMessage<RenewWatchTokenRequest, {jsonType: RenewWatchTokenRequestJson}>;
+
+/**
+ * A private game's new watch token.
+ *
+ * @generated from message cardtable.v1.RenewWatchTokenResponse
+ */
+export declare type RenewWatchTokenResponse = Message<"cardtable.v1.RenewWatchTokenResponse"> & {
+  /**
+   * The token. The old one has stopped working, open streams included.
+   *
+   * @generated from field: string watch_token = 1;
+   */
+  watchToken: string;
+};
+
+/**
+ * A private game's new watch token.
+ *
+ * @generated from message cardtable.v1.RenewWatchTokenResponse
+ */
+export declare type RenewWatchTokenResponseJson = {
+  /**
+   * The token. The old one has stopped working, open streams included.
+   *
+   * @generated from field: string watch_token = 1;
+   */
+  watchToken?: string;
+};
+
+/**
+ * Describes the message cardtable.v1.RenewWatchTokenResponse.
+ * Use `create(RenewWatchTokenResponseSchema)` to create a new message.
+ */
+export declare const RenewWatchTokenResponseSchema: GenMessage<RenewWatchTokenResponse, {jsonType: RenewWatchTokenResponseJson}>;
 
 /**
  * A request for advice.

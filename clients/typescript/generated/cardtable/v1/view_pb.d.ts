@@ -184,7 +184,7 @@ export declare type View = Message<"cardtable.v1.View"> & {
   allowHints: boolean;
 
   /**
-   * Whether only the host may replace a seat or set a player's id.
+   * Whether only the host may replace a seat, set a player's id or mark a player away.
    *
    * @generated from field: bool lock_seats = 24;
    */
@@ -203,6 +203,20 @@ export declare type View = Message<"cardtable.v1.View"> & {
    * @generated from field: bool presence = 26;
    */
   presence: boolean;
+
+  /**
+   * Whether every read needs one of the game's tokens, or its backend's key.
+   *
+   * @generated from field: bool private = 27;
+   */
+  private: boolean;
+
+  /**
+   * The id of this game's rematch, once a player has asked for it. Only `GetView` gives it.
+   *
+   * @generated from field: optional string rematch_id = 28;
+   */
+  rematchId?: string | undefined;
 
   /**
    * The rules in force, in words. Only if `rules_text` was asked for.
@@ -405,7 +419,7 @@ export declare type ViewJson = {
   allowHints?: boolean;
 
   /**
-   * Whether only the host may replace a seat or set a player's id.
+   * Whether only the host may replace a seat, set a player's id or mark a player away.
    *
    * @generated from field: bool lock_seats = 24;
    */
@@ -424,6 +438,20 @@ export declare type ViewJson = {
    * @generated from field: bool presence = 26;
    */
   presence?: boolean;
+
+  /**
+   * Whether every read needs one of the game's tokens, or its backend's key.
+   *
+   * @generated from field: bool private = 27;
+   */
+  private?: boolean;
+
+  /**
+   * The id of this game's rematch, once a player has asked for it. Only `GetView` gives it.
+   *
+   * @generated from field: optional string rematch_id = 28;
+   */
+  rematchId?: string;
 
   /**
    * The rules in force, in words. Only if `rules_text` was asked for.
@@ -692,6 +720,13 @@ export declare type Player = Message<"cardtable.v1.Player"> & {
    * @generated from field: optional bool connected = 10;
    */
   connected?: boolean | undefined;
+
+  /**
+   * What is in the seat's time bank at the view's `server_time`; absent if the clock has no bank.
+   *
+   * @generated from field: google.protobuf.Duration time_left = 11;
+   */
+  timeLeft?: Duration | undefined;
 };
 
 /**
@@ -770,6 +805,13 @@ export declare type PlayerJson = {
    * @generated from field: optional bool connected = 10;
    */
   connected?: boolean;
+
+  /**
+   * What is in the seat's time bank at the view's `server_time`; absent if the clock has no bank.
+   *
+   * @generated from field: google.protobuf.Duration time_left = 11;
+   */
+  timeLeft?: DurationJson;
 };
 
 /**
@@ -779,13 +821,13 @@ export declare type PlayerJson = {
 export declare const PlayerSchema: GenMessage<Player, {jsonType: PlayerJson}>;
 
 /**
- * A limit on the time for each move.
+ * A limit on each player's time. It needs `turn`, `bank` or both.
  *
  * @generated from message cardtable.v1.Clock
  */
 export declare type Clock = Message<"cardtable.v1.Clock"> & {
   /**
-   * The time for one move, 0.1 seconds to 7 days.
+   * The most time for one move, 0.1 seconds to 14 days.
    *
    * @generated from field: google.protobuf.Duration turn = 1;
    */
@@ -804,16 +846,30 @@ export declare type Clock = Message<"cardtable.v1.Clock"> & {
    * @generated from field: optional int32 away_after = 3;
    */
   awayAfter?: number | undefined;
+
+  /**
+   * Each seat's time for the whole game, 0.1 seconds to 14 days.
+   *
+   * @generated from field: google.protobuf.Duration bank = 4;
+   */
+  bank?: Duration | undefined;
+
+  /**
+   * What is added to a seat's bank after each of its moves, up to 14 days. It needs `bank`.
+   *
+   * @generated from field: google.protobuf.Duration increment = 5;
+   */
+  increment?: Duration | undefined;
 };
 
 /**
- * A limit on the time for each move.
+ * A limit on each player's time. It needs `turn`, `bank` or both.
  *
  * @generated from message cardtable.v1.Clock
  */
 export declare type ClockJson = {
   /**
-   * The time for one move, 0.1 seconds to 7 days.
+   * The most time for one move, 0.1 seconds to 14 days.
    *
    * @generated from field: google.protobuf.Duration turn = 1;
    */
@@ -832,6 +888,20 @@ export declare type ClockJson = {
    * @generated from field: optional int32 away_after = 3;
    */
   awayAfter?: number;
+
+  /**
+   * Each seat's time for the whole game, 0.1 seconds to 14 days.
+   *
+   * @generated from field: google.protobuf.Duration bank = 4;
+   */
+  bank?: DurationJson;
+
+  /**
+   * What is added to a seat's bank after each of its moves, up to 14 days. It needs `bank`.
+   *
+   * @generated from field: google.protobuf.Duration increment = 5;
+   */
+  increment?: DurationJson;
 };
 
 /**
@@ -868,7 +938,7 @@ export declare type Result = Message<"cardtable.v1.Result"> & {
   reason: EndReason;
 
   /**
-   * The seat that resigned or ran out of time, if one did.
+   * The seat that resigned, ran out of time or was ruled against by the host, if there is one.
    *
    * @generated from field: optional int32 forfeited_seat = 4;
    */
@@ -910,7 +980,7 @@ export declare type ResultJson = {
   reason?: EndReasonJson;
 
   /**
-   * The seat that resigned or ran out of time, if one did.
+   * The seat that resigned, ran out of time or was ruled against by the host, if there is one.
    *
    * @generated from field: optional int32 forfeited_seat = 4;
    */
@@ -1125,6 +1195,13 @@ export enum EndReason {
    * @generated from enum value: END_REASON_BOSTON = 7;
    */
   BOSTON = 7,
+
+  /**
+   * The host ended the game against a seat.
+   *
+   * @generated from enum value: END_REASON_ADJUDICATED = 8;
+   */
+  ADJUDICATED = 8,
 }
 
 /**
@@ -1132,7 +1209,7 @@ export enum EndReason {
  *
  * @generated from enum cardtable.v1.EndReason
  */
-export declare type EndReasonJson = "END_REASON_UNSPECIFIED" | "END_REASON_TARGET_SCORE" | "END_REASON_LAST_DEAL" | "END_REASON_LOSING_SCORE" | "END_REASON_RESIGNATION" | "END_REASON_TIMEOUT" | "END_REASON_ABORTED" | "END_REASON_BOSTON";
+export declare type EndReasonJson = "END_REASON_UNSPECIFIED" | "END_REASON_TARGET_SCORE" | "END_REASON_LAST_DEAL" | "END_REASON_LOSING_SCORE" | "END_REASON_RESIGNATION" | "END_REASON_TIMEOUT" | "END_REASON_ABORTED" | "END_REASON_BOSTON" | "END_REASON_ADJUDICATED";
 
 /**
  * Describes the enum cardtable.v1.EndReason.
