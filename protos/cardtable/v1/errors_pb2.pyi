@@ -92,6 +92,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """RESOURCE_EXHAUSTED: The process's cap on watchers is reached."""
     RATE_LIMITED: _ErrorReason.ValueType  # 33
     """RESOURCE_EXHAUSTED: Games are being created, changed by a host or played by bots alone faster than the server allows."""
+    STORE_FULL: _ErrorReason.ValueType  # 60
+    """RESOURCE_EXHAUSTED: The store is nine tenths full, and the rest is kept for games in play."""
     GAME_UNREADABLE: _ErrorReason.ValueType  # 34
     """DATA_LOSS: The stored game is damaged."""
     STORE_UNAVAILABLE: _ErrorReason.ValueType  # 35
@@ -196,6 +198,8 @@ TOO_MANY_WATCHERS: ErrorReason.ValueType  # 32
 """RESOURCE_EXHAUSTED: The process's cap on watchers is reached."""
 RATE_LIMITED: ErrorReason.ValueType  # 33
 """RESOURCE_EXHAUSTED: Games are being created, changed by a host or played by bots alone faster than the server allows."""
+STORE_FULL: ErrorReason.ValueType  # 60
+"""RESOURCE_EXHAUSTED: The store is nine tenths full, and the rest is kept for games in play."""
 GAME_UNREADABLE: ErrorReason.ValueType  # 34
 """DATA_LOSS: The stored game is damaged."""
 STORE_UNAVAILABLE: ErrorReason.ValueType  # 35
