@@ -16,7 +16,7 @@ from tests.store.commits import following
 from tests.support.ports import wait_until
 from tests.support.redis_process import RedisProcess
 from tests.support.server_process import ServerProcess
-from tests.support.topologies import QUICK_SYNC, replicas_online
+from tests.support.topologies import QUICK_SYNC, replicas_in_step
 from tests.support.wire import Rest, refusal
 
 
@@ -93,7 +93,7 @@ async def test_only_replicated_notices_are_served():
         RedisProcess(QUICK_SYNC) as primary,
         RedisProcess(f"replicaof 127.0.0.1 {primary.port}") as copy,
     ):
-        wait_until(lambda: replicas_online(primary) == 1, "the replica")
+        wait_until(lambda: replicas_in_step(primary) == 1, "the replica")
         async with opened(primary, "p") as hasty, opened(primary, "p", 1) as careful:
             copy.freeze()
             await hasty.games.commit(listed(hasty, b"n1"))

@@ -27,8 +27,16 @@ def says(node, command, text):
     return text.encode() in (ask(node, *command.split()) or b"")
 
 
-def replicas_online(primary):
-    return (ask(primary, "INFO", "replication") or b"").count(b"state=online")
+def replicas_in_step(primary):
+    """How many replicas confirm a write.
+
+    INFO says `state=online` up to a second before a new replica is sent any write, and a commit in
+    that second is refused. FUNCTION FLUSH is a write that names no key and changes nothing here.
+    """
+    online = (ask(primary, "INFO", "replication") or b"").count(b"state=online")
+    with suppress(RedisError), primary.client(socket_timeout=30) as client:
+        return client.pipeline(transaction=False).function_flush().wait(online, 200).execute()[-1]
+    return 0
 
 
 def slot_of(shard):
@@ -76,7 +84,7 @@ class Sentinel(Topology):
         primary = self.start_node(*config)
         replicas = [self.start_node(*config, f"replicaof 127.0.0.1 {primary.port}") for _ in "12"]
         self.nodes = [primary, *replicas]
-        wait_until(lambda: replicas_online(primary) == 2, "the replicas")
+        wait_until(lambda: replicas_in_step(primary) == 2, "the replicas")
         watching = (
             f"sentinel monitor main 127.0.0.1 {primary.port} 2",
             "sentinel down-after-milliseconds main 2500",
@@ -103,7 +111,7 @@ class Sentinel(Topology):
         return (
             len(set(map(self._port_named_by, self.sentinels))) == 1
             and all(map(knows_everyone, self.sentinels))
-            and replicas_online(self.primaries()[0]) == 2
+            and replicas_in_step(self.primaries()[0]) == 2
         )
 
     def await_failover_from(self, old):
@@ -128,7 +136,7 @@ class OneName(Topology):
         self.settings = {"redis_url": url, "redis_wait_replicas": 1}
 
     def is_healthy(self):
-        return [replicas_online(node) for node in self.primaries()] == [1]
+        return [replicas_in_step(node) for node in self.primaries()] == [1]
 
     def replica(self):
         return next(node for node in self.nodes if node.port != self.proxy.target_port)
@@ -221,7 +229,7 @@ class ReplicatedCluster(Cluster):
         return (
             super().is_healthy()
             and all(map(knows_everyone, self.nodes))
-            and [replicas_online(node) for node in self.primaries()] == [1, 1, 1]
+            and [replicas_in_step(node) for node in self.primaries()] == [1, 1, 1]
         )
 
     def await_failover_from(self, old):
