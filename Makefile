@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .DEFAULT_GOAL := help
-.PHONY: help run test test-all test-toolchain toolchain redis lint lint-python lint-protos
+.PHONY: help run test test-all test-slow test-toolchain toolchain redis lint lint-python lint-protos
 .PHONY: shell-tools generate generate-stubs format test-installs FORCE
 
 help:
@@ -19,11 +19,18 @@ run: .venv/.run ## Set up and serve; flags go in ARGS="--redis-url ..."
 	@$(BIN)/cardtable serve $(ARGS)
 
 # One more than the cores, since many tests wait for a deadline or another process.
-test: WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
-test: .venv/.dev redis ## Set up and run the tests that need only Python and Redis
-	$(BIN)/pytest -n $(WORKERS) --dist loadgroup -m "not toolchain" $(ARGS)
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
-test-all: test test-toolchain ## Also run those that need Node, a browser, Go or Kubernetes tools
+# A file's tests stay on one worker, so that the servers which they share start only once.
+test: .venv/.dev redis ## Set up and run the quick tests, which need only Python and Redis
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m "not slow and not toolchain" $(ARGS)
+
+test-all: test test-slow test-toolchain ## Also run the slow tests, and those that need Node, a browser, Go or Kubernetes tools
+
+# The search bots compile first, or several workers would compile them at once.
+test-slow: .venv/.dev redis
+	$(BIN)/python -m cardtable.bots.warm_up
+	$(BIN)/pytest -n $(WORKERS) --dist loadgroup -m "slow and not toolchain" $(ARGS)
 
 # The files in make/ add their own prerequisites to toolchain, lint and generate.
 test-toolchain: toolchain

@@ -9,6 +9,7 @@ pytest.register_assert_rewrite(
     "tests.support", "tests.store.contract", "tests.store.backend_contract"
 )
 
+from tests.engine.variants import Variant  # noqa: E402
 from tests.support.redis_process import RedisProcess  # noqa: E402
 from tests.support.server_process import ServerProcess  # noqa: E402
 
@@ -21,11 +22,18 @@ settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
-    """Gives the bots' tests to one worker, or each would compile the same kernels at once."""
+def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.is_relative_to(config.rootpath / "tests" / "bots"):
-            item.add_marker(pytest.mark.xdist_group("kernels"))
+        cases = item.callspec.params if hasattr(item, "callspec") else {}
+        if any(_is_slow_case(name, value) for name, value in cases.items()):
+            item.add_marker(pytest.mark.slow)
+
+
+def _is_slow_case(name, value):
+    """`make test` leaves out the search bots, which must be compiled, and all rules but presets."""
+    if isinstance(value, Variant):
+        return not value.is_preset
+    return (name, value) == ("bot", "search")
 
 
 @pytest.fixture(scope="session")

@@ -11,20 +11,20 @@ from tests.support.wire import Rest
 SETTINGS = {"backend_keys": keys_setting(), "api_keys": API_KEY, "redis_prefix": "backends"}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def replica(shared_redis):
     with ServerProcess(redis_url=shared_redis.url, **SETTINGS) as process:
         yield process
         assert not [line for line in process.logs() if "exception" in line]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def second_replica(shared_redis):
     with ServerProcess(redis_url=shared_redis.url, **SETTINGS) as process:
         yield process
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def in_memory():
     with ServerProcess(backend_keys=keys_setting(), api_keys=API_KEY) as process:
         yield process

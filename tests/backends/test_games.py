@@ -29,6 +29,7 @@ def test_a_listed_game_agrees_with_its_view_and_shows_no_card(club):
     assert not listed.keys() & {"turn", "deadline"}
 
 
+@pytest.mark.slow
 def test_every_filter_agrees_with_the_games_after_random_changes(club):
     dice, players, games = random.Random(15), "abcdef", []
     for _ in range(40):
@@ -61,6 +62,7 @@ def test_every_filter_agrees_with_the_games_after_random_changes(club):
     assert len(sizes) > 5
 
 
+@pytest.mark.slow
 def test_a_game_that_matches_throughout_a_paging_appears_once(club):
     games = [club.new_game(seats=seats("a", "", "", "")) for _ in range(30)]
     lasting, passing, seen = games[::2], games[1::2], []
@@ -91,6 +93,7 @@ def test_updated_before_follows_moves_and_takes_any_time_zone(club):
     assert ids(page.json()["games"]) == [idle.id]
 
 
+@pytest.mark.slow
 def test_a_call_looks_at_a_bounded_number_of_games(in_memory, backend_on):
     club = backend_on(in_memory, Grpc)
     games = [club.new_game({"stortok": {}}, seats=[{}, {"open": True}]) for _ in range(1010)]

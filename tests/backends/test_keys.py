@@ -69,6 +69,7 @@ def test_a_wrong_setting_is_named_without_its_keys(flags, problem):
     assert "SECRET" not in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_key_in_both_lists_stops_the_start():
     with pytest.raises(AssertionError, match=r"cardtable serve: --backend-keys .* also in"):
         ServerProcess(backend_keys="a=same", api_keys="same").start()
@@ -83,6 +84,7 @@ def mount(folder, text):
     (folder / "..new").replace(folder / "..data")
 
 
+@pytest.mark.slow
 def test_a_key_is_rotated_through_the_file_and_a_bad_file_changes_nothing(tmp_path, backend_on):
     old = key_of("a")
     mount(tmp_path, f"a={old}\n")
@@ -121,6 +123,7 @@ def test_a_key_is_rotated_through_the_file_and_a_bad_file_changes_nothing(tmp_pa
         assert "secret-" not in server.log_text()
 
 
+@pytest.mark.slow
 def test_each_backend_has_its_own_cap_which_a_rematch_counts_toward(shared_redis, backend_on):
     with ServerProcess(
         redis_url=shared_redis.url,

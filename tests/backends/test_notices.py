@@ -48,6 +48,7 @@ def test_a_table_of_bots_starts_and_ends_within_its_call(club):
     assert story(club.news()) == [("started", 1), ("over", game.view()["version"])]
 
 
+@pytest.mark.slow
 def test_a_long_game_of_quick_bots_can_be_ended_with_its_seating(replica, backend_on):
     club = backend_on(replica)
     endless = {"spades": {"maxHands": 500, "targetScore": 100_000}}
@@ -107,6 +108,7 @@ def test_only_an_unfinished_game_is_announced_as_expired(club):
     assert club.games() == []
 
 
+@pytest.mark.slow
 def test_a_cursor_gives_every_notice_once_across_replicas(replica, second_replica, backend_on):
     club = backend_on(replica, Grpc)
     twin = backend_on(second_replica, Rest, club.name)
@@ -159,6 +161,7 @@ def test_a_long_poll_is_a_watcher_and_hears_of_another_replica_s_change(
     assert watchers(replica) == 0
 
 
+@pytest.mark.slow
 def test_long_polls_are_capped_and_end_at_shutdown(backend_on):
     with (
         ServerProcess(backend_keys=f"a={key_of('a')}", max_watchers=1) as server,
@@ -172,6 +175,7 @@ def test_long_polls_are_capped_and_end_at_shutdown(backend_on):
         assert poll.result().reason == "SHUTTING_DOWN"
 
 
+@pytest.mark.slow
 def test_old_notices_and_expired_games_leave_almost_nothing(shared_redis, backend_on):
     prefix = uuid.uuid4().hex
     settings = {"redis_url": shared_redis.url, "redis_prefix": prefix, "notice_ttl_seconds": 1}

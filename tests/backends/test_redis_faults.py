@@ -105,6 +105,7 @@ async def test_only_replicated_notices_are_served():
             assert await notices_in(careful) == [b"n1"]
 
 
+@pytest.mark.slow
 def test_a_full_redis_still_lists_deletes_sweeps_and_tells(backend_on):
     with (
         RedisProcess("maxmemory-policy noeviction") as redis,
@@ -121,6 +122,7 @@ def test_a_full_redis_still_lists_deletes_sweeps_and_tells(backend_on):
         assert ids(club.games(status="GAME_STATUS_PLAYING")) == [kept.id]
 
 
+@pytest.mark.slow
 def test_a_long_poll_finds_a_notice_whose_announcement_is_lost(backend_on):
     with (
         RedisProcess("user default on nopass ~* resetchannels +@all") as redis,
@@ -132,6 +134,7 @@ def test_a_long_poll_finds_a_notice_whose_announcement_is_lost(backend_on):
         assert notices[-1]["over"]["result"] == game.view()["result"]
 
 
+@pytest.mark.slow
 def test_a_long_poll_reads_only_the_shards_with_news_but_misses_no_loss(backend_on):
     with (
         RedisProcess() as redis,

@@ -14,6 +14,8 @@ from cardtable.bots.spades.table import beaters
 from cardtable.engine.match import Match
 from tests.bots.games import preset_match
 
+pytestmark = pytest.mark.slow
+
 CHANCES = 200
 either_bot = pytest.mark.parametrize("bot", ["heuristic", "search"])
 

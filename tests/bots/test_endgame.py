@@ -36,6 +36,7 @@ def minimax(table, side):
     return max(values) if table.turn % table.sides == side else min(values)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(spades_matches())
 def test_the_solver_agrees_with_trying_every_card(match):

@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 
 from cardtable.bots.spades import search as spades_search
@@ -10,6 +11,8 @@ from cardtable.bots.stortok import search as stortok_search
 from cardtable.bots.stortok.kernel import GUESSED
 from cardtable.bots.stortok.reading import by_strength
 from tests.bots.games import preset_match, spades_matches, stortok_matches, views
+
+pytestmark = pytest.mark.slow
 
 
 def guesses(search, kernel, view, seed, read):

@@ -27,11 +27,13 @@ def check_every_bot(match):
         assert view.SerializeToString() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "preset", "seats"), PRESET_TABLES)
 def test_moves_are_legal_at_every_preset_and_table_size(game, preset, seats):
     check_every_bot(preset_match(game, preset, seats))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(any_match())
 def test_moves_are_legal_under_any_options(match):
@@ -49,6 +51,7 @@ for line in reversed(sys.stdin.readlines()):
 """
 
 
+@pytest.mark.slow
 def test_another_process_repeats_the_moves_from_the_views_in_any_order():
     matches = preset_match("spades", "partnership", 4), preset_match("stortok", "classic", 3)
     asked = [view for match in matches for view in islice(views(match), 0, 50, 5)]

@@ -29,6 +29,8 @@ from cardtable.engine.match import Match
 from cardtable.v1.spades_pb2 import SPADES_PHASE_PASSING, SPADES_PHASE_PLAYING
 from tests.bots.games import PRESET_TABLES, spades_matches, views
 
+pytestmark = pytest.mark.slow
+
 START = -1
 
 

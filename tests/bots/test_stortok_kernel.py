@@ -2,6 +2,7 @@
 
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,8 @@ from cardtable.bots.stortok.style import stage, styles_for
 from cardtable.bots.stortok.table import PICK_UP, is_over, legal_moves, make_move
 from cardtable.engine.cards import NAMES
 from tests.bots.games import stortok_matches, views
+
+pytestmark = pytest.mark.slow
 
 NO_MOVE = -1
 

@@ -9,6 +9,8 @@ import pytest
 from cardtable.bots.registry import house_bot
 from tests.bots.games import play_out, preset_match
 
+pytestmark = pytest.mark.slow
+
 
 def share_won(table, bot, rival, sets, hands):
     """Of the comparisons between neighbours, with each deal played from both sides."""

@@ -30,6 +30,7 @@ SHORT_RUNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topology", SHORT_RUNS)
 def test_failures_lose_no_move(topology):
     report = run_chaos(topology, SHORT_RUNS[topology], 500, LIGHT, replicas=2, retry_seconds=120)
@@ -38,11 +39,13 @@ def test_failures_lose_no_move(topology):
     assert len(report.faults) == len(SHORT_RUNS[topology])
 
 
+@pytest.mark.slow
 def test_a_rolling_restart_gives_sdk_callers_no_error():
     report = run_chaos("standalone", [faults.restart_each_replica], 200, LIGHT._replace(tables=3))
     assert report.problems == []
 
 
+@pytest.mark.slow
 def test_the_checker_fails_when_the_compare_and_set_is_taken_out(tmp_path):
     store = shutil.copytree(Path(cardtable.store.__file__).parent, tmp_path / "cardtable/store")
     script = store / "redis/scripts/commit.lua"

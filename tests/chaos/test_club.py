@@ -1,11 +1,15 @@
 """The short form of the example backend's part in `make chaos`."""
 
+import pytest
+
 from tests.chaos import faults
 from tests.chaos.actor import Load
 from tests.chaos.club import Club
 from tests.chaos.players import Players
 from tests.chaos.run import run_chaos
 from tests.support.ports import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_result_counts_once_though_the_backend_is_killed():

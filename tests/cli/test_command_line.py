@@ -30,6 +30,7 @@ def test_a_misspelt_subcommand_gets_a_suggestion(capsys):
     assert "Did you mean 'serve'" in err
 
 
+@pytest.mark.slow
 def test_serve_loads_no_other_subcommand():
     script = (
         "import atexit, sys; from cardtable.cli.main import main; "

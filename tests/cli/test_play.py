@@ -96,6 +96,7 @@ def test_a_terminal_is_redrawn_in_colour_and_given_back(sit):
     assert re.search(rb"\x1b\[\?1049h.*\x1b\[1;91mK\xe2\x99\xa5.*\x1b\[\?1049l", player.raw, re.S)
 
 
+@pytest.mark.slow
 def test_friends_play_a_game_through(sit, start):
     host = sit("stortok", "--seats", 3, "--friends", 1, "--name", "Host")
     friend = start("join", host.expect(INVITATION)[1], "--name", "[bold]Friend")
@@ -107,6 +108,7 @@ def test_friends_play_a_game_through(sit, start):
     assert (host.wait(), friend.wait()) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_host_manages_seats_and_a_leaver_is_replaced(sit, start, client):
     host = sit("spades", "--friends", 2, "--bot", "random", "--plain", window=(24, 80))
     invitation, game_id = host.expect(INVITATION).groups()
@@ -132,6 +134,7 @@ def test_the_host_manages_seats_and_a_leaver_is_replaced(sit, start, client):
         client.get_view(game_id)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--plain"]], ids=["redrawn", "plain"])
 def test_a_guest_follows_a_pause_comes_back_and_leaves_a_locked_seat(start, server, client, flags):
     seats = [{"open": True}, {}, {}]
@@ -153,6 +156,7 @@ def test_a_guest_follows_a_pause_comes_back_and_leaves_a_locked_seat(start, serv
     assert guest.wait() == 0 and client.get_view(game_id).players[0].away
 
 
+@pytest.mark.slow
 def test_a_private_table_closes_when_its_host_leaves(start):
     host = start("stortok", "--seats", 2, "--friends", 1, "--listen", "127.0.0.1")
     friend = start("join", host.expect(INVITATION)[1])

@@ -15,6 +15,7 @@ def kind():
     return "batch"
 
 
+@pytest.mark.slow
 async def test_hundreds_of_games_share_a_connection(relay):
     async with (
         sdk.AsyncClient(relay.address, attempt_seconds=120) as client,
@@ -29,6 +30,7 @@ async def test_hundreds_of_games_share_a_connection(relay):
     assert relay.connections == 1
 
 
+@pytest.mark.slow
 async def test_more_calls_than_fit_a_message_each_get_their_own_answer(calls):
     game = await calls.new_game("spades")
     tokens = [*game.tokens, "wrong"] * 300

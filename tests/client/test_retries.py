@@ -74,6 +74,7 @@ async def test_a_long_poll_may_outlast_an_attempt(kind, server, direct):
     assert (page.updates, page.next_after) == ([], game.view.etag)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["kill", "stop"])
 async def test_games_go_on_when_a_replica_goes(shared_redis, server, stop):
     """Tables play one game after another until the replica has gone, so it goes in mid-play."""

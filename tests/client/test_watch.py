@@ -72,6 +72,7 @@ def wait_for_heartbeats(server, game):
         assert [update.heartbeat for update in islice(stream, 4)] == [False, True, True, True]
 
 
+@pytest.mark.slow
 async def test_it_hides_heartbeats_and_outlives_a_restart_that_lost_writes(kind):
     with (
         RedisProcess("appendonly no") as store,

@@ -4,18 +4,21 @@ An addition only adds lines, so a released line that is missing is a break.
 """
 
 import inspect
+import io
 import json
 import os
 import re
-import subprocess
-import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
+import pytest
 import yaml
 
 from cardtable import client, rl
 from cardtable.api.errors import http_code, status_name
 from cardtable.bots import registry, warm_up
+from cardtable.cli.main import main
 from cardtable.engine import arguments, errors, match, moves, records
 from cardtable.server.settings import Settings
 from cardtable.v1.errors_pb2 import ErrorReason
@@ -80,14 +83,13 @@ def flags():
 
 
 def _help(command):
-    shown = subprocess.run(
-        [sys.executable, "-m", "cardtable.cli", *command.split(), "--help"],
-        env=os.environ | {"COLUMNS": "200", "NO_COLOR": "1"},
-        capture_output=True,
-        text=True,
-    )
-    assert shown.returncode == 0, shown.stderr
-    return shown.stdout
+    with (
+        patch.dict(os.environ, COLUMNS="200", NO_COLOR="1"),
+        redirect_stdout(io.StringIO()) as shown,
+        pytest.raises(SystemExit, match="0"),
+    ):
+        main([*command.split(), "--help"])
+    return shown.getvalue()
 
 
 def _client_variables(text):

@@ -47,6 +47,7 @@ def test_the_readmes_python_plays_a_game(server, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_work(server, tmp_path):
     play, tournament = examples("README.md", "sh", server)[2].splitlines()
     assert "won the game" in shell(play, tmp_path, typed="auto\n")
@@ -78,6 +79,7 @@ def test_the_first_game_is_played_with_curl_and_with_grpcurl(server, tmp_path):
     assert output.count("END_REASON_LAST_DEAL") == 2
 
 
+@pytest.mark.slow
 def test_the_backends_page_s_python_hears_of_a_result(tmp_path):
     with ServerProcess(backend_keys="club=KEY") as server:
         (example,) = examples("docs/backends.md", "python", server)

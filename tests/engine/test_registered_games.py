@@ -58,6 +58,7 @@ def test_a_registered_game_is_complete(name):
     assert [bot.module for bot in available_bots(name) if not find_spec(bot.module)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_a_registered_game_can_be_searched_and_learnt(name):
     for preset in GAMES[name].describe().presets:

@@ -63,6 +63,10 @@ class Variant(NamedTuple):
         options = (f"{key}={value}" for key, value in json.loads(self.rules).items())
         return "-".join([self.game, str(self.seats), self.name or "-".join(options)])
 
+    @property
+    def is_preset(self):
+        return json.loads(self.rules).keys() <= {"preset"}
+
     def start(self, number=0, **more):
         rules = {**GAMES[self.game].short_game, **json.loads(self.rules)}
         dealer = (number + len(str(self))) % self.seats

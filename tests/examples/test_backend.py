@@ -13,6 +13,8 @@ from tests.support.club_process import ClubProcess
 from tests.support.ports import wait_until
 from tests.support.server_process import ServerProcess
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_player_gets_a_game_and_a_rating_even_after_notices_are_lost():
     with (

@@ -29,6 +29,7 @@ def test_the_pages_examples_run(capsys):
     assert [line.split()[0] for line in endings] == [f"player_{seat}" for seat in range(4)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [each for each in VARIANTS if "-preset" in str(each)], ids=str)
 def test_the_monte_carlo_bot_makes_legal_moves(variant):
     choose, match = bot("monte_carlo.py"), variant.start()
@@ -39,6 +40,7 @@ def test_the_monte_carlo_bot_makes_legal_moves(variant):
         match.play(word)
 
 
+@pytest.mark.slow
 def test_the_monte_carlo_bot_bids_every_trick_with_every_spade():
     match = Match("spades", decks=[spades_deck(" ".join(NAMES[39:52]), "", "", "")])
     assert bot("monte_carlo.py")(match) == {"tricks": 13}

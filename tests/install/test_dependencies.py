@@ -60,6 +60,7 @@ def test_the_server_has_the_same_extras_as_the_whole():
     assert project(SERVER)["optional-dependencies"] == {name: whole[name] for name in SERVER_EXTRAS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_package_requires_exactly_what_it_imports(folder):
     needed = {

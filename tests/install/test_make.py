@@ -9,6 +9,8 @@ import pytest
 
 from tests.install.environments import CHECKOUT
 
+pytestmark = pytest.mark.slow
+
 # This interpreter, but reporting another version, and making venvs that are just itself.
 STAND_IN = """#!{executable}
 import pathlib, shutil, sys

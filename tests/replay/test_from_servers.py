@@ -38,6 +38,7 @@ def check(replay, client, server, tmp_path):
     return check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "preset", "seats"), TABLES)
 def test_every_kind_of_table_verifies(client, check, name, preset, seats):
     bots = [{"bot": "random"}] + [{"bot": "heuristic"}] * (seats - 1)
@@ -69,6 +70,7 @@ def test_the_servers_refusal_is_passed_on(replay, client, server, monkeypatch):
     assert status == 1 and "after the game ends" in err
 
 
+@pytest.mark.slow
 def test_a_tournaments_records_verify(replay, server, tmp_path):
     flags = "--game stortok --seats 2 --bot random --bot heuristic --sets 1 --jobs 1"
     command = [sys.executable, "-m", "cardtable.cli", "tournament", *flags.split()]

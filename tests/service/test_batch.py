@@ -54,6 +54,7 @@ def test_waiting_polls_do_not_hold_up_the_move_that_they_wait_for(rpc):
     assert [len(r.list_updates.updates) for r in results if not r.id] == [1] * 1124
 
 
+@pytest.mark.slow
 def test_replies_are_split_to_fit_a_default_client(rpc):
     game = Game(rpc, {"spades": {"maxHands": 10}}, seats=[{"bot": "random"}] * 4)
     read = {"listUpdates": {"gameId": game.id, "fromStart": True, "pageSize": 500}}

@@ -18,6 +18,8 @@ from cardtable.v1.view_pb2 import View
 from tests.support.games import Game
 from tests.support.ports import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def first_view(game_id="game"):
     match = Match("spades", SpadesRules(), seed="thinking")

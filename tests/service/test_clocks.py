@@ -68,6 +68,7 @@ def test_no_clock_runs_while_waiting_and_none_outlasts_the_game(rest):
     assert "deadline" not in game.call("Resign", game.tokens[1])["view"]
 
 
+@pytest.mark.slow
 def test_a_clock_whose_process_was_killed_fires_once(
     start_server, connect, shared_redis, rest, other
 ):
@@ -142,6 +143,7 @@ def test_a_due_entry_whose_game_is_gone_is_removed(rest, redis):
     wait_until(lambda: redis.zscore(due, key) is None, "the orphan to go")
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 @pytest.mark.xdist_group("kernels")
 def test_a_killed_replicas_search_turn_is_taken_up(start_server, connect, cleanup):

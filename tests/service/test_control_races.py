@@ -51,6 +51,7 @@ def finish_and_verify(game):
     verify(ParseDict(game.call("GetRecord", game.host)["record"], Record()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CONTROLS)
 def test_a_control_a_move_and_the_clock_have_one_outcome(rpc, other, name):
     (fields, kind), random, winners = CONTROLS[name], Random(name), Counter()

@@ -211,6 +211,7 @@ def test_seating_says_who_had_each_seat_from_which_move(rest):
     assert told == [(0, "a", 1, 14), (1, "b", 1, 2), (1, "", 9, 12)]
 
 
+@pytest.mark.slow
 def test_a_seat_can_change_itself_only_so_often_but_the_host_always_can(start_server, connect):
     game = Game(connect(start_server(max_seat_changes=2)), botDelay="60s")
     token = game.call("ReplaceSeat", game.tokens[1], seat=1, newToken=True)["token"]

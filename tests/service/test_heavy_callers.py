@@ -35,6 +35,7 @@ def outcomes(stream):
     return Counter(from_status(r.status).reason if r.status.code else "OK" for r in results)
 
 
+@pytest.mark.slow
 def test_long_tables_of_bots_wait_unstored_and_leave_room_for_others(
     start_server, connect, shared_redis, redis
 ):
@@ -59,6 +60,7 @@ def test_a_batch_of_records_is_answered_whole(rpc):
     assert outcomes(rpc.stub.Batch(iter([BatchRequest(calls=[call] * 100)]))) == {"OK": 100}
 
 
+@pytest.mark.slow
 def test_replies_count_against_a_peer_only_until_they_are_taken_or_given_up(server, connect):
     api = connect(server, Grpc)
     game = Game(api, {"spades": {"maxHands": 20, "targetScore": 100_000}}, seats=[BOT] * 4)
@@ -89,6 +91,7 @@ async def test_the_sdk_gets_every_table_of_bots_played_within_its_call(server):
         assert all(game.view.HasField("result") for game in await asyncio.gather(*asked))
 
 
+@pytest.mark.slow
 def test_tables_of_bots_alone_have_an_allowance_of_moves(start_server, connect):
     api, request_id = connect(start_server(max_bot_moves_per_hour=5)), new_id()
     played = Game(api, seats=[BOT] * 4, requestId=request_id)
@@ -109,6 +112,7 @@ def strict_server():
         yield server
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "fields"),
     [
@@ -134,6 +138,7 @@ def test_a_restless_host_is_slowed_but_never_shut_out(strict_server, connect, na
     assert "result" in game.call("EndGame", game.host)["view"]
 
 
+@pytest.mark.slow
 def test_a_member_of_a_due_set_that_is_no_game_stops_no_clock(
     start_server, connect, shared_redis, redis
 ):

@@ -76,6 +76,7 @@ def test_an_empty_secret_does_not_quietly_turn_its_feature_off(monkeypatch, name
         read_settings({})
 
 
+@pytest.mark.slow
 def test_a_start_that_cannot_work_stops_with_the_cause(server, cleanup):
     assert "did you mean --redis-url" in failed_start("--redis-uri=redis://:hunter2@127.0.0.1")
     assert "--grpc-port" in failed_start(f"--grpc-port={server.settings['grpc_port']}")
@@ -131,6 +132,7 @@ def test_sigterm_drops_readiness_ends_streams_and_exits_with_0(
         assert resumed.next()["version"] == 3
 
 
+@pytest.mark.slow
 def test_workers_share_the_ports_and_their_metrics(start_server, connect, shared_redis):
     server = start_server(redis_url=shared_redis.url, workers=2)
     # Each connection lands on either worker.

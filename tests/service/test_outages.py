@@ -31,6 +31,7 @@ def eventually(action):
     return wait_until(attempt, "the store to be back")
 
 
+@pytest.mark.slow
 def test_calls_fail_while_redis_is_away_and_work_when_it_is_back(start_server, connect, own_redis):
     server = start_server(redis_url=own_redis.url)
     game = Game(connect(server))
@@ -52,6 +53,7 @@ def test_calls_fail_while_redis_is_away_and_work_when_it_is_back(start_server, c
     assert "Traceback" not in server.log_text()
 
 
+@pytest.mark.slow
 def test_a_server_that_starts_before_redis_waits_for_it(start_server, connect, own_redis):
     own_redis.kill()
     api = connect(start_server(redis_url=own_redis.url))
@@ -62,6 +64,7 @@ def test_a_server_that_starts_before_redis_waits_for_it(start_server, connect, o
     assert Game(api).view()["version"] == 1
 
 
+@pytest.mark.slow
 def test_a_server_is_not_ready_until_its_redis_is_a_primary(start_server, connect, cleanup):
     topology = cleanup.enter_context(OneName())
     server = start_server(redis_url=topology.replica().url)
@@ -94,6 +97,7 @@ def demoted_primary(topology):
     topology.move_name()
 
 
+@pytest.mark.slow
 def test_nobody_loses_on_time_while_moves_are_refused(start_server, connect, cleanup):
     """The outages end just past the deadline, so most are too short to show as a gap in polling."""
     topology = cleanup.enter_context(OneName())

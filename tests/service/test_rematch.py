@@ -2,6 +2,8 @@
 
 from copy import copy
 
+import pytest
+
 from tests.support.games import BOT, SPADES_DECK, Game
 from tests.support.wire import refusal
 
@@ -62,6 +64,7 @@ def test_a_deleted_rematch_is_not_made_again(rest):
     assert refusal(rematch, old, 1).reason == "GAME_NOT_FOUND"
 
 
+@pytest.mark.slow
 def test_a_rematch_counts_toward_the_cap_once(start_server, connect):
     api = connect(start_server(max_live_games=1))
     first, second = finished(api), finished(api)

@@ -88,6 +88,7 @@ def test_a_game_goes_on_after_its_process_is_killed(start_server, connect, share
     assert game.play(apis=[other])["version"] == 57
 
 
+@pytest.mark.slow
 def test_seats_on_four_processes_see_each_version_once(
     start_server, connect, shared_redis, rest, other
 ):

@@ -160,6 +160,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300, suppress_health_check=list(HealthCheck))
 @given(data=st.data(), method=st.sampled_from(POSTS))
 def test_no_body_yields_a_server_error(rest, data, method):

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from tests.support.games import (
     BLIND_NIL_PASS,
     SPADES_DECK,
@@ -107,6 +109,7 @@ def test_stortok_draws_and_the_stock_stay_hidden(streaming, server):
     assert testimony(deck, [1])[0] != testimony(twin, [1])[0]
 
 
+@pytest.mark.slow
 def test_no_seat_learns_a_card_during_the_blind_offer(streaming, server):
     def testimony(second_deck, answers):
         decks = [SPADES_DECK, second_deck]

@@ -15,6 +15,8 @@ from tests.support.games import Game, versions
 from tests.support.metrics import metric
 from tests.support.ports import wait_until
 
+pytestmark = pytest.mark.slow
+
 LONG_GAME = {"spades": {"maxHands": 100}, "seats": [{}, *[{"bot": "random"}] * 3]}
 
 

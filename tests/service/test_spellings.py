@@ -164,6 +164,7 @@ def test_a_collector_that_may_never_answer_gets_a_warning():
     assert not flags.warnings(read_settings({"otlp_endpoint": "HTTP://collector:4317/"}))
 
 
+@pytest.mark.slow
 def test_a_password_is_used_as_given_and_named_if_redis_refuses_it(start_server, cleanup):
     redis = cleanup.enter_context(RedisProcess("requirepass \"'hunter2'\""))
     refused = failed_start(f"--redis-url={redis.url}", "--redis-password='hunter2'\n")

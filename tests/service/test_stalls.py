@@ -25,6 +25,7 @@ from tests.support.ports import wait_until
 from tests.support.wire import Grpc
 
 
+@pytest.mark.slow
 def test_a_log_that_nobody_reads_loses_lines_and_stops_neither_calls_nor_sigterm(cleanup):
     command = [sys.executable, "-m", "cardtable.cli", "serve", "--grpc-port=0", "--http-port=0"]
     process = cleanup.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
@@ -172,6 +173,7 @@ def test_a_call_that_its_client_gives_up_is_logged_and_counted(server, rpc):
     wait_until(lambda: logged() == {"grpc", "batch"}, "the calls to be logged")
 
 
+@pytest.mark.slow
 def test_a_health_watch_does_not_hold_up_a_shutdown(start_server, connect):
     server = start_server(shutdown_grace_seconds=600)
     health = health_pb2_grpc.HealthStub(connect(server, Grpc).channel)
@@ -184,6 +186,7 @@ def test_a_health_watch_does_not_hold_up_a_shutdown(start_server, connect):
     assert "Traceback" not in server.log_text()
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_stopped_alone_is_a_failure(start_server, shared_redis):
     server = start_server(redis_url=shared_redis.url, workers=2)
     children = psutil.Process(server.process.pid).children()

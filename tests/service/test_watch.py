@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import pytest
+
 from cardtable.v1.event_pb2 import Update
 from cardtable.v1.game_service_pb2 import WatchRequest
 from tests.support.games import Game, versions
@@ -53,6 +55,7 @@ def test_a_watcher_hears_the_last_move_though_its_subscription_was_killed(stream
         assert versions(stream) == [57]
 
 
+@pytest.mark.slow
 def test_a_watcher_hears_of_moves_that_were_never_announced(start_server, connect, cleanup):
     redis = cleanup.enter_context(RedisProcess("user default on nopass ~* &* +@all -spublish"))
     game = Game(connect(start_server(redis_url=redis.url)))
@@ -63,6 +66,7 @@ def test_a_watcher_hears_of_moves_that_were_never_announced(start_server, connec
             assert stream.until(version)[-1]["version"] == version
 
 
+@pytest.mark.slow
 def test_a_replica_does_not_read_back_its_own_moves(start_server, connect, cleanup):
     redis = cleanup.enter_context(RedisProcess())
     game = Game(connect(start_server(redis_url=redis.url)))
@@ -154,6 +158,7 @@ def test_a_long_poll_waits_for_news(api, other, server):
         assert versions(poll.result()["updates"]) == [2]
 
 
+@pytest.mark.slow
 def test_idle_streams_get_heartbeats(start_server, connect):
     server = start_server(heartbeat_seconds=0.05)
     game = Game(connect(server))

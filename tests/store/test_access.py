@@ -114,6 +114,7 @@ async def test_a_cluster_that_names_its_nodes_by_address_may_have_certificates_f
         await by_address.disconnect()
 
 
+@pytest.mark.slow
 def test_a_server_reaches_sentinels_as_their_own_user_over_tls(pem):
     primary_port, sentinel_port = free_port(), free_port()
     watching = (f"sentinel monitor main 127.0.0.1 {primary_port} 1", "tls-replication yes")

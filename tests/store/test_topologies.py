@@ -15,7 +15,7 @@ from tests.support.redis_process import RedisProcess
 from tests.support.topologies import Cluster, OneName, ReplicatedCluster, Sentinel, ask, says
 
 # Each class starts its Redis once, so xdist keeps a class on one worker.
-pytestmark = pytest.mark.xdist_group("topologies")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("topologies")]
 
 
 def store_at(redis_url, redis_wait_replicas=0):

@@ -85,6 +85,7 @@ def test_a_mistake_is_named(read, text, cause):
         read(text)
 
 
+@pytest.mark.slow
 def test_every_game_of_a_set_starts_from_its_position_whoever_referees(server, tmp_path):
     settings = ONE_HAND | {"deal_file": str(EXAMPLE), "sets": None, "seed": "same"}
     results = play(None, tmp_path / "workers", **settings)

@@ -25,6 +25,7 @@ def gauntlet(tmp_path_factory):
     return out, play(None, out, **table, bots=bots, gauntlet=True, sets=8, seed="hands")
 
 
+@pytest.mark.slow
 def test_a_gauntlet_is_told_from_the_first_bots_side(gauntlet):
     _, results = gauntlet
     pairs = {pair["opponent"]: pair for pair in results["pairs"]}
@@ -45,6 +46,7 @@ def test_there_is_a_row_for_each_hand_of_each_record(gauntlet):
             assert found == [hand.bids[seat].tricks, hand.tricks_won[seat], side.points]
 
 
+@pytest.mark.slow
 def test_the_lead_is_the_mean_difference_over_those_rows(gauntlet):
     out, results = gauntlet
     leads = defaultdict(list)

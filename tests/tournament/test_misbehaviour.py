@@ -13,6 +13,7 @@ from tests.tournament.scripted_bot import first_legal
 from tests.tournament.support import by_name, game_rows, has_ended, play, scripted, standings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mischief", "cause", "words"),
     [
@@ -50,6 +51,7 @@ def test_a_bot_that_always_crashes_loses_everything(server, tmp_path):
     assert pair["eloDifference"] is None and pair["eloDifferenceInterval"][1] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "verdicts"),
     [
@@ -76,6 +78,7 @@ def test_a_bot_that_never_moves_shows_its_stderr_and_gets_no_verdict(
     assert results["sprt"] is None or results["sprt"]["accepted"] is None
 
 
+@pytest.mark.slow
 def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp_path):
     out = tmp_path / "out"
     results = play(server, out, bots=["heuristic", scripted("abandon", tmp_path)], sets=1)

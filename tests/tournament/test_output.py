@@ -53,6 +53,7 @@ def test_names_stay_text_in_the_terminal(out, tmp_path, capsys):
     assert stopped.value.code == 0 and all(name in printed for name in NAMES)
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_bar_and_table(server, tmp_path):
     ours, theirs = pty.openpty()
     flags = ["--game=stortok", "--bot=[/x]=random", "--bot=heuristic", "--seats=2", "--sets=3"]

@@ -14,6 +14,8 @@ from cardtable.tournament.players.time_limit import TimeLimit
 from tests.support.ports import wait_until
 from tests.tournament.support import CARDTABLE, has_ended, scripted, standings
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def running(folder, mischief, *flags):

@@ -57,11 +57,13 @@ def assert_same(out, straight):
     assert len(list((out / "records").iterdir())) == 2 * SETS
 
 
+@pytest.mark.slow
 def test_one_seed_gives_the_same_standings_twice(tmp_path, straight):
     play(None, tmp_path, **RUN, concurrency=5)
     assert_same(tmp_path, straight)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=lambda stop: stop.name)
 def test_a_stopped_run_resumes_and_leaves_no_process(server, tmp_path, straight, stop):
     command = [*CARDTABLE, "tournament", *FLAGS, "--sets=9999", "--concurrency=1"]
@@ -92,6 +94,7 @@ def test_a_line_cut_short_is_played_again(server, tmp_path, straight, bytes_lost
     assert_same(out, straight)
 
 
+@pytest.mark.slow
 def test_three_merged_shards_give_the_same_standings(tmp_path, straight, shards):
     merge(shards[::-1], ResultsFolder(tmp_path))
     assert_same(tmp_path, straight)
@@ -174,6 +177,7 @@ def test_extending_a_run_whose_secret_is_published_makes_it_guessable(server, tm
     assert play(server, tmp_path, sets=3)["seedGuessable"]
 
 
+@pytest.mark.slow
 def test_shards_are_guessable_only_if_extended_after_a_whole_merge(server, tmp_path, monkeypatch):
     monkeypatch.setenv("CARDTABLE_TOURNAMENT_SECRET", "a secret of some length")
     shards, out = [ResultsFolder(tmp_path / name) for name in "ab"], ResultsFolder(tmp_path / "out")

@@ -31,6 +31,7 @@ def replayed(record):
     return match
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "preset", "seats"), TABLES)
 def test_standings_at_every_table_agree_with_the_records(server, tmp_path, game, preset, seats):
     rules = {"max_hands": 1} if game == "spades" else {}
@@ -58,6 +59,7 @@ def test_standings_at_every_table_agree_with_the_records(server, tmp_path, game,
         client.get_view(games[0].game_id)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [
@@ -138,6 +140,7 @@ def test_no_process_sees_a_seed_twice_or_anything_that_names_a_game(tmp_path, mo
     assert (results["secret"], results["seedGuessable"]) == (secret, False)
 
 
+@pytest.mark.slow
 def test_the_published_secret_repeats_a_run_and_no_other_does(server, tmp_path):
     first = play(server, tmp_path / "first")
     again = play(server, tmp_path / "again", seed=first["secret"])
@@ -155,6 +158,7 @@ def test_a_bot_against_itself_ties_every_set_and_is_still_uncertain(server, tmp_
         assert bot["scoreInterval"][0] < 0.4 and bot["eloInterval"][1] > 10
 
 
+@pytest.mark.slow
 def test_a_python_bot_may_print_and_its_chance_repeats(server, tmp_path):
     (tmp_path / "chancy.py").write_text(
         "import random\n"
@@ -169,6 +173,7 @@ def test_a_python_bot_may_print_and_its_chance_repeats(server, tmp_path):
     assert play(server, tmp_path / "again", **options, concurrency=1) == first
 
 
+@pytest.mark.slow
 def test_a_sequential_test_stops_at_the_same_set_however_it_is_run(server, tmp_path):
     options = {"sprt": "0,150", "sets": None, "seed": "1"}
     results = play(None, tmp_path / "a", **options, concurrency=8)
@@ -183,6 +188,7 @@ def test_bots_that_have_not_played_yet_have_no_estimates(server, tmp_path):
     assert [bot["score"] is None for bot in results["bots"]] == [False, False, True, True, True]
 
 
+@pytest.mark.slow
 def test_an_api_key_comes_from_the_environment(tmp_path, monkeypatch):
     key = "a key that is long enough".replace(" ", "-")
     with ServerProcess(api_keys=key) as server:

@@ -25,11 +25,13 @@ def equal_bots(model):
     return model.population(600)
 
 
+@pytest.mark.slow
 @each_model
 def test_the_interval_for_equal_bots_covers_a_half_as_often_as_it_says(model):
     assert 0.93 <= coverage(equal_bots(model), sets=100, runs=1000) <= 0.97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("true_elo", "wrong", "rate"), [(0, "H1", 0.05), (100, "H0", 0.2)])
 @pytest.mark.parametrize("model", MODELS[::2], ids=lambda model: model.name)
 def test_the_sequential_test_keeps_its_error_rates(model, true_elo, wrong, rate):
@@ -84,6 +86,7 @@ def test_holm_adjustment():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
 
 
+@pytest.mark.slow
 def test_elo_intervals_cover_true_ratings_that_differ():
     truth, dice, covered = [150, 0, -30, -120], random.Random(1), []
     for _ in range(200):

@@ -1,10 +1,13 @@
 import os
 import subprocess
 
+import pytest
 import trustme
 
 from tests.support.server_process import ServerProcess
 from tests.tournament.support import CARDTABLE, play
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_server_with_tls_is_used_only_once_its_authority_is_given(tmp_path):
