@@ -89,11 +89,15 @@ REPLACEMENTS = {
 PAUSES = {"Pause": {"paused": True}, "Resume": {"paused": False}}
 AWAYS = {"Step away": {"away": True}, "Come back": {"away": False}}
 RESIGNATIONS = {"Now": {}, "As the host, against a seat": {"seat": 1}}
+EXPANSIONS = {"A stored game": {"gameId": "GAME_ID"}}
 CALLS = {
     "ListRules": Call("Games", "List the rules", []),
     "NewGame": Call("Games", "Create a game", [KEY, ANYONE], [401, 403, 429], NEW_GAMES),
     "GetView": Call("Games", "See the table", [*HOST, ANYONE]),
     "GetRecord": Call("Games", "Get a finished game", HOST, [403]),
+    "ExpandRecord": Call(
+        "Games", "Step through a finished game", [*HOST, ANYONE], [401, 403, 404], EXPANSIONS
+    ),
     "PauseGame": Call("Games", "Pause or resume a game", HOST, [403], PAUSES),
     "EndGame": Call("Games", "End a game with no result", HOST, [403], {"Now": {}}),
     "Rematch": Call("Games", "Ask for a rematch", [TOKEN], [429], {"Now": {}}),

@@ -17,6 +17,7 @@ HOST_CALLS = {
     "ReplaceSeat": {"seat": 0, "newToken": True, "newInvite": True, "requestId": "r" * 16},
     "EndGame": {"requestId": "end"},
     "GetRecord": {"seating": True},
+    "ExpandRecord": {},
     "DeleteGame": {},
 }
 SEAT_CALLS = {
@@ -71,7 +72,7 @@ def test_only_the_owner_s_key_is_the_host_before_and_after_each_of_its_calls(
     check_strangers()
     assert game.view()["version"] == 1
     for name, fields in HOST_CALLS.items():
-        if name != "GetRecord":
+        if name not in ("GetRecord", "ExpandRecord"):
             refused = refusal(game.call, name, game.tokens[1], **fields)
             assert refused.reason in ("HOST_ONLY", "REQUEST_ID_REUSED")
         game.call(name, **fields)

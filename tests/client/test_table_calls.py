@@ -23,6 +23,9 @@ def test_a_table_is_run_from_its_invite_to_its_rematch(server):
         assert client.set_away(game_id, guest.token).view.players[1].away
         assert client.end_game(game_id, host).view.result.reason == END_REASON_ABORTED
         assert [tenure.away_moves for tenure in client.get_seating(game_id, host)] == [0, 1, 0]
+        steps = client.expand_record(game_id, host).steps
+        assert steps == client.expand_record(client.get_record(game_id, host)).steps
+        assert [len(hand.split()) for hand in steps[1].hands] == [17, 17, 17]
         following = client.rematch(game_id, token).game_id
         grant = client.replace_seat(following, host, 1, reopen=True, new_invite=True)
         assert client.join_game(following, grant.invite_code).view.hand

@@ -107,6 +107,7 @@ def test_every_answer_in_a_whole_game_fits_its_schema(document, server, rules):
     for update in game.watch(game.tokens[0], fromStart=True):
         api.check("Watch", update)
     game.call("GetRecord", game.host, seating=True)
+    game.call("ExpandRecord", game.host)
     api.call("EndGame", gameId=game.call("Rematch", game.tokens[0])["gameId"])
     game.call("DeleteGame", game.host)
     api.call("ListNotices")

@@ -71,7 +71,8 @@ class Rest:
 
     def _request(self, name, fields, token, key=None):
         method, fields = METHODS[name], dict(fields)
-        path = method.http_path.format(game_id=fields.pop("gameId", ""))
+        in_path = "{game_id}" in method.http_path
+        path = method.http_path.format(game_id=fields.pop("gameId", "") if in_path else "")
         place = {"json": fields} if method.http_verb == "POST" else {"params": fields}
         return self.http.build_request(
             method.http_verb, path, headers=_headers(token, key), **place

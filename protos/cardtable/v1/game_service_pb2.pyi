@@ -7,6 +7,7 @@ from cardtable.v1 import backend_pb2 as _backend_pb2
 from cardtable.v1 import catalog_pb2 as _catalog_pb2
 from cardtable.v1 import event_pb2 as _event_pb2
 from cardtable.v1 import record_pb2 as _record_pb2
+from cardtable.v1 import record_steps_pb2 as _record_steps_pb2
 from cardtable.v1 import spades_pb2 as _spades_pb2
 from cardtable.v1 import stortok_pb2 as _stortok_pb2
 from cardtable.v1 import table_calls_pb2 as _table_calls_pb2
@@ -1062,6 +1063,7 @@ class BatchCall(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    EXPAND_RECORD_FIELD_NUMBER: _builtins.int
     RENEW_WATCH_TOKEN_FIELD_NUMBER: _builtins.int
     WATCH_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
@@ -1144,6 +1146,10 @@ class BatchCall(_message.Message):
         """As `ListNotices`."""
 
     @_builtins.property
+    def expand_record(self) -> _record_steps_pb2.ExpandRecordRequest:
+        """As `ExpandRecord`."""
+
+    @_builtins.property
     def renew_watch_token(self) -> _table_calls_pb2.RenewWatchTokenRequest:
         """As `RenewWatchToken`."""
 
@@ -1179,15 +1185,16 @@ class BatchCall(_message.Message):
         get_hint: _table_calls_pb2.GetHintRequest | None = ...,
         list_games: _backend_pb2.ListGamesRequest | None = ...,
         list_notices: _backend_pb2.ListNoticesRequest | None = ...,
+        expand_record: _record_steps_pb2.ExpandRecordRequest | None = ...,
         renew_watch_token: _table_calls_pb2.RenewWatchTokenRequest | None = ...,
         watch: Global___WatchRequest | None = ...,
         unwatch: Global___UnwatchRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "expand_record", b"expand_record", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api_key", b"api_key", "bid", b"bid", "call", b"call", "delete_game", b"delete_game", "end_game", b"end_game", "expand_record", b"expand_record", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "set_away", b"set_away", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "renew_watch_token", "watch", "unwatch"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "expand_record", "renew_watch_token", "watch", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -1283,6 +1290,7 @@ class BatchResult(_message.Message):
     GET_HINT_FIELD_NUMBER: _builtins.int
     LIST_GAMES_FIELD_NUMBER: _builtins.int
     LIST_NOTICES_FIELD_NUMBER: _builtins.int
+    EXPAND_RECORD_FIELD_NUMBER: _builtins.int
     RENEW_WATCH_TOKEN_FIELD_NUMBER: _builtins.int
     UPDATE_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
@@ -1367,6 +1375,10 @@ class BatchResult(_message.Message):
         """From `ListNotices`."""
 
     @_builtins.property
+    def expand_record(self) -> _record_steps_pb2.ExpandRecordResponse:
+        """From `ExpandRecord`."""
+
+    @_builtins.property
     def renew_watch_token(self) -> _table_calls_pb2.RenewWatchTokenResponse:
         """From `RenewWatchToken`."""
 
@@ -1402,17 +1414,18 @@ class BatchResult(_message.Message):
         get_hint: _table_calls_pb2.GetHintResponse | None = ...,
         list_games: _backend_pb2.ListGamesResponse | None = ...,
         list_notices: _backend_pb2.ListNoticesResponse | None = ...,
+        expand_record: _record_steps_pb2.ExpandRecordResponse | None = ...,
         renew_watch_token: _table_calls_pb2.RenewWatchTokenResponse | None = ...,
         update: _event_pb2.Update | None = ...,
         unwatch: Global___UnwatchResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "expand_record", b"expand_record", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_done", b"_done", "bid", b"bid", "delete_game", b"delete_game", "done", b"done", "end_game", b"end_game", "expand_record", b"expand_record", "get_hint", b"get_hint", "get_record", b"get_record", "get_view", b"get_view", "id", b"id", "join_game", b"join_game", "list_games", b"list_games", "list_notices", b"list_notices", "list_rules", b"list_rules", "list_updates", b"list_updates", "new_game", b"new_game", "pause_game", b"pause_game", "play", b"play", "rematch", b"rematch", "renew_watch_token", b"renew_watch_token", "replace_seat", b"replace_seat", "resign", b"resign", "response", b"response", "set_away", b"set_away", "status", b"status", "unwatch", b"unwatch", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__done: _TypeAlias = _typing.Literal["done"]  # noqa: Y015
     _WhichOneofArgType__done: _TypeAlias = _typing.Literal["_done", b"_done"]  # noqa: Y015
-    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "renew_watch_token", "update", "unwatch"]  # noqa: Y015
+    _WhichOneofReturnType_response: _TypeAlias = _typing.Literal["new_game", "bid", "play", "get_view", "join_game", "replace_seat", "resign", "list_updates", "get_record", "delete_game", "list_rules", "end_game", "pause_game", "set_away", "rematch", "get_hint", "list_games", "list_notices", "expand_record", "renew_watch_token", "update", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_response: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__done) -> _WhichOneofReturnType__done | None: ...

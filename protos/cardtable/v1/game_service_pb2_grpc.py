@@ -6,6 +6,7 @@ import warnings
 from cardtable.v1 import backend_pb2 as cardtable_dot_v1_dot_backend__pb2
 from cardtable.v1 import event_pb2 as cardtable_dot_v1_dot_event__pb2
 from cardtable.v1 import game_service_pb2 as cardtable_dot_v1_dot_game__service__pb2
+from cardtable.v1 import record_steps_pb2 as cardtable_dot_v1_dot_record__steps__pb2
 from cardtable.v1 import table_calls_pb2 as cardtable_dot_v1_dot_table__calls__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -124,6 +125,11 @@ class GameServiceStub:
                 '/cardtable.v1.GameService/GetRecord',
                 request_serializer=cardtable_dot_v1_dot_game__service__pb2.GetRecordRequest.SerializeToString,
                 response_deserializer=cardtable_dot_v1_dot_game__service__pb2.GetRecordResponse.FromString,
+                _registered_method=True)
+        self.ExpandRecord = channel.unary_unary(
+                '/cardtable.v1.GameService/ExpandRecord',
+                request_serializer=cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordRequest.SerializeToString,
+                response_deserializer=cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordResponse.FromString,
                 _registered_method=True)
         self.DeleteGame = channel.unary_unary(
                 '/cardtable.v1.GameService/DeleteGame',
@@ -279,6 +285,14 @@ class GameServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExpandRecord(self, request, context):
+        """Returns each step of a finished game, with every hand. A stored game needs what `GetRecord`
+        does, and a record in the request needs no token or key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteGame(self, request, context):
         """Deletes a game, finished or not. Needs the host's token.
         """
@@ -399,6 +413,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.GetRecord,
                     request_deserializer=cardtable_dot_v1_dot_game__service__pb2.GetRecordRequest.FromString,
                     response_serializer=cardtable_dot_v1_dot_game__service__pb2.GetRecordResponse.SerializeToString,
+            ),
+            'ExpandRecord': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExpandRecord,
+                    request_deserializer=cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordRequest.FromString,
+                    response_serializer=cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordResponse.SerializeToString,
             ),
             'DeleteGame': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteGame,
@@ -866,6 +885,33 @@ class GameService:
             '/cardtable.v1.GameService/GetRecord',
             cardtable_dot_v1_dot_game__service__pb2.GetRecordRequest.SerializeToString,
             cardtable_dot_v1_dot_game__service__pb2.GetRecordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExpandRecord(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardtable.v1.GameService/ExpandRecord',
+            cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordRequest.SerializeToString,
+            cardtable_dot_v1_dot_record__steps__pb2.ExpandRecordResponse.FromString,
             options,
             channel_credentials,
             insecure,

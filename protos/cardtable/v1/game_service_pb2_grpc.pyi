@@ -6,6 +6,7 @@ isort:skip_file
 from cardtable.v1 import backend_pb2 as _backend_pb2
 from cardtable.v1 import event_pb2 as _event_pb2
 from cardtable.v1 import game_service_pb2 as _game_service_pb2
+from cardtable.v1 import record_steps_pb2 as _record_steps_pb2
 from cardtable.v1 import table_calls_pb2 as _table_calls_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
@@ -84,6 +85,10 @@ class GameServiceStub:
     """Returns a finished game with its seed. Needs the host's token, or a seat's if the creator
     did not choose the cards.
     """
+    ExpandRecord: _grpc.UnaryUnaryMultiCallable[_record_steps_pb2.ExpandRecordRequest, _record_steps_pb2.ExpandRecordResponse]
+    """Returns each step of a finished game, with every hand. A stored game needs what `GetRecord`
+    does, and a record in the request needs no token or key.
+    """
     DeleteGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]
     """Deletes a game, finished or not. Needs the host's token."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_backend_pb2.ListGamesRequest, _backend_pb2.ListGamesResponse]
@@ -152,6 +157,10 @@ class GameServiceAsyncStub(GameServiceStub):
     GetRecord: _aio.UnaryUnaryMultiCallable[_game_service_pb2.GetRecordRequest, _game_service_pb2.GetRecordResponse]  # type: ignore[assignment]
     """Returns a finished game with its seed. Needs the host's token, or a seat's if the creator
     did not choose the cards.
+    """
+    ExpandRecord: _aio.UnaryUnaryMultiCallable[_record_steps_pb2.ExpandRecordRequest, _record_steps_pb2.ExpandRecordResponse]  # type: ignore[assignment]
+    """Returns each step of a finished game, with every hand. A stored game needs what `GetRecord`
+    does, and a record in the request needs no token or key.
     """
     DeleteGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]  # type: ignore[assignment]
     """Deletes a game, finished or not. Needs the host's token."""
@@ -314,6 +323,16 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_game_service_pb2.GetRecordResponse, _abc.Awaitable[_game_service_pb2.GetRecordResponse]]:
         """Returns a finished game with its seed. Needs the host's token, or a seat's if the creator
         did not choose the cards.
+        """
+
+    @_abc_1.abstractmethod
+    def ExpandRecord(
+        self,
+        request: _record_steps_pb2.ExpandRecordRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_record_steps_pb2.ExpandRecordResponse, _abc.Awaitable[_record_steps_pb2.ExpandRecordResponse]]:
+        """Returns each step of a finished game, with every hand. A stored game needs what `GetRecord`
+        does, and a record in the request needs no token or key.
         """
 
     @_abc_1.abstractmethod

@@ -1,5 +1,7 @@
 """Replaying a finished game from its record, and checking the record against itself."""
 
+from collections.abc import Iterator
+
 from google.protobuf.text_format import MessageToString
 
 from cardtable.engine.errors import Refusal, quoted, wrong_type
@@ -32,6 +34,11 @@ def check_format(number: int) -> None:
 def replay(record: Record) -> Match:
     """The finished game. Every move must be legal, and lead to the record's result."""
     return _played(record, _dealt(record))
+
+
+def replay_by_move(record: Record) -> Iterator[Match]:
+    """As `replay`, but yields the one match before each move, and again once it is over."""
+    return _playing(record, _dealt(record))
 
 
 def verify(record: Record, shown: str | None = None) -> Match:
@@ -80,12 +87,19 @@ def _dealt(record: Record) -> Match:
 
 
 def _played(record: Record, match: Match) -> Match:
+    for _ in _playing(record, match):
+        pass
+    return match
+
+
+def _playing(record: Record, match: Match) -> Iterator[Match]:
     if not record.HasField("result"):
         raise BadRecord("It has no result.")
     words = record.moves.split()
     if words and not record.started:
         raise BadRecord("It has moves, but says that play never started.")
     for number, word in enumerate(words, 1):
+        yield match
         mover = match.turn
         if mover is None:
             raise BadRecord(f"The game ends at move {number - 1}, but it has {len(words)} moves.")
@@ -103,7 +117,7 @@ def _played(record: Record, match: Match) -> Match:
         said, found = (_describe(each, field.name) for each in (record.result, result))
         if said != found:
             raise BadRecord(f"Its result has {said}, but its moves lead to {found}.")
-    return match
+    yield match
 
 
 def _ended_early(claimed: Result, match: Match) -> Result:

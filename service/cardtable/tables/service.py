@@ -17,6 +17,7 @@ from cardtable.tables.calls.games import GameCalls
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.calls.moves import MoveCalls
 from cardtable.tables.calls.queries import QueryCalls
+from cardtable.tables.calls.record_steps import RecordStepCalls
 from cardtable.tables.calls.rematch import RematchCalls
 from cardtable.tables.calls.seats import SeatCalls
 from cardtable.tables.calls.watch import WatchCalls
@@ -70,6 +71,7 @@ class Tables:
             "GetHint": queries.get_hint,
             "GetView": queries.get_view,
             "GetRecord": queries.get_record,
+            "ExpandRecord": RecordStepCalls(repository, queries).expand_record,
             "ListRules": queries.list_rules,
             "ListUpdates": watches.list_updates,
             "ListGames": backends.list_games,

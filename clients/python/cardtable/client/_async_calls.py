@@ -52,6 +52,7 @@ class AsyncCalls(ABC):
     renew_invite = _awaitable(_table_calls.renew_invite)
     rematch = _awaitable(_table_calls.rematch)
     get_hint = _awaitable(_table_calls.get_hint)
+    expand_record = _awaitable(_table_calls.expand_record)
     get_seating = _awaitable(_table_calls.get_seating)
     list_games = _awaitable(_backend_calls.list_games)
     list_notices = _awaitable(_backend_calls.list_notices)

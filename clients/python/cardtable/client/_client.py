@@ -47,6 +47,7 @@ class Client(BaseClient[grpc.Channel]):
     renew_invite = _blocking(_table_calls.renew_invite)
     rematch = _blocking(_table_calls.rematch)
     get_hint = _blocking(_table_calls.get_hint)
+    expand_record = _blocking(_table_calls.expand_record)
     get_seating = _blocking(_table_calls.get_seating)
     list_games = _blocking(_backend_calls.list_games)
     list_notices = _blocking(_backend_calls.list_notices)

@@ -5,7 +5,8 @@ from operator import attrgetter
 from cardtable.client._calls import Call, or_random
 from cardtable.v1 import table_calls_pb2 as api
 from cardtable.v1.game_service_pb2 import GetRecordRequest, ReplaceSeatRequest
-from cardtable.v1.record_pb2 import Tenure
+from cardtable.v1.record_pb2 import Record, Tenure
+from cardtable.v1.record_steps_pb2 import ExpandRecordRequest, ExpandRecordResponse
 from cardtable.v1.view_pb2 import Move
 
 
@@ -55,6 +56,13 @@ def rematch(game_id: str, token: str, *, request_id: str = "") -> Call[api.Remat
 def get_hint(game_id: str, token: str) -> Call[Move]:
     """What the `heuristic` bot would do in the place of the seat to move."""
     return Call("get_hint", api.GetHintRequest(game_id=game_id), token, attrgetter("move"))
+
+
+def expand_record(source: str | Record, token: str = "") -> Call[ExpandRecordResponse]:
+    """Each step of a finished game, with every hand. Give its id and a token, or its record."""
+    if isinstance(source, Record):
+        return Call("expand_record", ExpandRecordRequest(record=source), token)
+    return Call("expand_record", ExpandRecordRequest(game_id=source), token)
 
 
 def get_seating(game_id: str, token: str = "") -> Call[list[Tenure]]:

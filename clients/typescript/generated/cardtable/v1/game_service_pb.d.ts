@@ -13,6 +13,7 @@ import type { Event, EventJson, Update, UpdateJson, UpdateSchema, Views, ViewsJs
 import type { GameInfo, GameInfoJson } from "./catalog_pb.js";
 import type { EndGameRequest, EndGameRequestJson, EndGameRequestSchema, EndGameResponse, EndGameResponseJson, EndGameResponseSchema, GetHintRequest, GetHintRequestJson, GetHintRequestSchema, GetHintResponse, GetHintResponseJson, GetHintResponseSchema, PauseGameRequest, PauseGameRequestJson, PauseGameRequestSchema, PauseGameResponse, PauseGameResponseJson, PauseGameResponseSchema, RematchRequest, RematchRequestJson, RematchRequestSchema, RematchResponse, RematchResponseJson, RematchResponseSchema, RenewWatchTokenRequest, RenewWatchTokenRequestJson, RenewWatchTokenRequestSchema, RenewWatchTokenResponse, RenewWatchTokenResponseJson, RenewWatchTokenResponseSchema, SetAwayRequest, SetAwayRequestJson, SetAwayRequestSchema, SetAwayResponse, SetAwayResponseJson, SetAwayResponseSchema } from "./table_calls_pb.js";
 import type { ListGamesRequest, ListGamesRequestJson, ListGamesRequestSchema, ListGamesResponse, ListGamesResponseJson, ListGamesResponseSchema, ListNoticesRequest, ListNoticesRequestJson, ListNoticesRequestSchema, ListNoticesResponse, ListNoticesResponseJson, ListNoticesResponseSchema } from "./backend_pb.js";
+import type { ExpandRecordRequest, ExpandRecordRequestJson, ExpandRecordRequestSchema, ExpandRecordResponse, ExpandRecordResponseJson, ExpandRecordResponseSchema } from "./record_steps_pb.js";
 import type { Status, StatusJson } from "../../google/rpc/status_pb.js";
 
 /**
@@ -2261,6 +2262,14 @@ export declare type BatchCall = Message<"cardtable.v1.BatchCall"> & {
     case: "listNotices";
   } | {
     /**
+     * As `ExpandRecord`.
+     *
+     * @generated from field: cardtable.v1.ExpandRecordRequest expand_record = 24;
+     */
+    value: ExpandRecordRequest;
+    case: "expandRecord";
+  } | {
+    /**
      * As `RenewWatchToken`.
      *
      * @generated from field: cardtable.v1.RenewWatchTokenRequest renew_watch_token = 23;
@@ -2438,6 +2447,13 @@ export declare type BatchCallJson = {
    * @generated from field: cardtable.v1.ListNoticesRequest list_notices = 20;
    */
   listNotices?: ListNoticesRequestJson;
+
+  /**
+   * As `ExpandRecord`.
+   *
+   * @generated from field: cardtable.v1.ExpandRecordRequest expand_record = 24;
+   */
+  expandRecord?: ExpandRecordRequestJson;
 
   /**
    * As `RenewWatchToken`.
@@ -2735,6 +2751,14 @@ export declare type BatchResult = Message<"cardtable.v1.BatchResult"> & {
     case: "listNotices";
   } | {
     /**
+     * From `ExpandRecord`.
+     *
+     * @generated from field: cardtable.v1.ExpandRecordResponse expand_record = 24;
+     */
+    value: ExpandRecordResponse;
+    case: "expandRecord";
+  } | {
+    /**
      * From `RenewWatchToken`.
      *
      * @generated from field: cardtable.v1.RenewWatchTokenResponse renew_watch_token = 23;
@@ -2912,6 +2936,13 @@ export declare type BatchResultJson = {
    * @generated from field: cardtable.v1.ListNoticesResponse list_notices = 20;
    */
   listNotices?: ListNoticesResponseJson;
+
+  /**
+   * From `ExpandRecord`.
+   *
+   * @generated from field: cardtable.v1.ExpandRecordResponse expand_record = 24;
+   */
+  expandRecord?: ExpandRecordResponseJson;
 
   /**
    * From `RenewWatchToken`.
@@ -3117,6 +3148,17 @@ export declare const GameService: GenService<{
     methodKind: "unary";
     input: typeof GetRecordRequestSchema;
     output: typeof GetRecordResponseSchema;
+  },
+  /**
+   * Returns each step of a finished game, with every hand. A stored game needs what `GetRecord`
+   * does, and a record in the request needs no token or key.
+   *
+   * @generated from rpc cardtable.v1.GameService.ExpandRecord
+   */
+  expandRecord: {
+    methodKind: "unary";
+    input: typeof ExpandRecordRequestSchema;
+    output: typeof ExpandRecordResponseSchema;
   },
   /**
    * Deletes a game, finished or not. Needs the host's token.
