@@ -8,7 +8,7 @@ from cardtable.cli.main import main
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.options import Options, read_options
 from cardtable.tournament.rules import resolve_rules
-from cardtable.tournament.specs import parse_bots
+from cardtable.tournament.specs import parse_bot
 from tests.tournament.support import STARTERS
 
 GOOD = 'game = "spades"\nbots = ["Åsa=heuristic", "random"]\n'
@@ -113,6 +113,6 @@ def test_names_and_specs():
         "cmd:./go --next=cmd:x": ("go", "cmd:./go --next=cmd:x"),
         "my bot = cmd:env A=1 ./go": ("my bot", "cmd:env A=1 ./go"),
         "python:bots/deep.py:Bot.choose": ("deep", "python:bots/deep.py:Bot.choose"),
-        "https://me:pw@bots.example/move?key=k": ("bots.example", "https://bots.example/move"),
+        "https://me:pw@bots.example/move?key=k": ("http", "https://bots.example/move"),
     }
-    assert [(bot.name, bot.published) for bot in parse_bots([*expected])] == [*expected.values()]
+    assert [(bot.name, bot.published) for bot in map(parse_bot, expected)] == [*expected.values()]

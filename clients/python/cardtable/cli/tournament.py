@@ -44,9 +44,16 @@ def play(
         flag(
             "--bot",
             "[NAME=]SPEC",
-            "Once for each bot: random, heuristic, search, cmd:COMMAND, python:MODULE:CALLABLE "
-            "or an HTTP URL.",
+            "Once for each bot: random, heuristic, search, cmd:COMMAND, python:MODULE:CALLABLE, "
+            "dir:PATH, an HTTP URL or remote.",
         ),
+    ] = None,
+    entries: Annotated[
+        str | None, flag("--entries", "FOLDER", "Enters each folder in it that has a bot.toml.")
+    ] = None,
+    trust: Annotated[
+        list[str] | None,
+        flag("--trust", "NAME", "Runs that bot, or all, unconfined and on duplicate deals."),
     ] = None,
     gauntlet: Annotated[
         bool | None, Option("--gauntlet", help="Plays the first bot against each of the rest.")
@@ -90,6 +97,27 @@ def play(
     start_time: Annotated[
         float | None,
         flag("--start-time", "SECONDS", "Added to a process's first move. Default: 10."),
+    ] = None,
+    wait_time: Annotated[
+        float | None,
+        flag("--wait-time", "SECONDS", "How long to wait for an HTTP or remote bot that is down."),
+    ] = None,
+    bot_memory: Annotated[
+        str | None, flag("--bot-memory", "SIZE", "The limit for each copy of a bot. Default: 2GiB.")
+    ] = None,
+    memory_budget: Annotated[
+        str | None,
+        flag("--memory-budget", "SIZE", "For all live copies of bots. Default: to suit the bots."),
+    ] = None,
+    listen: Annotated[
+        str | None,
+        flag("--listen", "HOST:PORT", "Where remote bots connect. Default: 127.0.0.1:8765."),
+    ] = None,
+    listen_cert: Annotated[
+        str | None, flag("--listen-cert", "FILE", "A PEM certificate, for TLS on --listen.")
+    ] = None,
+    listen_key: Annotated[
+        str | None, flag("--listen-key", "FILE", "The certificate's PEM key.")
     ] = None,
     jobs: Annotated[
         int | None, flag("--jobs", "N", "Bots that think at once. Default: one per core.")

@@ -3,10 +3,21 @@
 import difflib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from cardtable.tournament.errors import BadInput
@@ -16,7 +27,20 @@ from cardtable.tournament.toml_file import read_toml
 
 DEFAULT_MOVE_TIME = 5.0
 DEFAULT_START_TIME = 10.0
+DEFAULT_BOT_MEMORY = 2 << 30
+_LEAST_MEMORY = 16 << 20
 
+
+def memory_size(given: object) -> int:
+    """Reads 512MiB, 2G or, as Kubernetes writes it, 512Mi."""
+    with suppress(ValidationError):
+        size = TypeAdapter(ByteSize).validate_python(re.sub(r"i\s*$", "iB", str(given)))
+        if size >= _LEAST_MEMORY and re.fullmatch(r"\s*[\d.]+\s*[a-zA-Z]*\s*", str(given)):
+            return int(size)
+    raise ValueError("should be a size of 16MiB or more, such as 512MiB or 2GiB")
+
+
+_Size = Annotated[int, BeforeValidator(memory_size)]
 _Count = Annotated[int, Field(ge=1, strict=True)]
 _ErrorRate = Annotated[float, Field(gt=0, lt=0.5, strict=True)]
 
@@ -30,7 +54,9 @@ class Options(BaseModel):
     preset: str = ""
     seats: _Count = DEFAULT_SEATS
     rules: dict[str, Any] = {}
+    entries: str | None = Field(None, min_length=1)
     bots: list[str]
+    trust: list[str] = []
     gauntlet: bool = False
     deal_file: str | None = Field(None, min_length=1)
     sets: _Count | None = Field(None, le=10**9)
@@ -42,6 +68,12 @@ class Options(BaseModel):
     beta: _ErrorRate | None = None
     move_time: float = Field(DEFAULT_MOVE_TIME, gt=0, le=3600, strict=True)
     start_time: float = Field(DEFAULT_START_TIME, ge=0, le=3600, strict=True)
+    wait_time: float | None = Field(None, ge=0, le=86_400, strict=True)
+    bot_memory: _Size = DEFAULT_BOT_MEMORY
+    memory_budget: _Size | None = None
+    listen: str | None = Field(None, min_length=1)
+    listen_cert: str | None = Field(None, min_length=1)
+    listen_key: str | None = Field(None, min_length=1)
     jobs: _Count | None = Field(None, le=1024)
     concurrency: _Count | None = Field(None, le=4096)
     server: str | None = None
@@ -60,12 +92,17 @@ class Options(BaseModel):
 
     @field_validator("bots", mode="before")
     @classmethod
-    def _two_or_more(cls, bots: object) -> object:
+    def _two_or_more(cls, bots: object, info: ValidationInfo) -> object:
         if not (isinstance(bots, list) and all(isinstance(bot, str) for bot in bots)):
             raise ValueError('should be a list of texts, such as ["heuristic", "a=cmd:./bot"]')
-        if len(bots) < 2:
+        if len(bots) < 2 and not info.data.get("entries"):
             raise ValueError("should name at least two bots")
         return bots
+
+    @field_validator("trust", mode="before")
+    @classmethod
+    def _one_name_as_a_list(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
 
     @field_validator("shard", mode="before")
     @classmethod
@@ -92,6 +129,8 @@ def read_options(config: Path | None, flags: Mapping[str, Any]) -> Options:
     """`flags` holds only those that were given."""
     from_file = _read_config(config) if config else {}
     values = {**from_file, **flags}
+    if "entries" in values:
+        values.setdefault("bots", [])
     if "rules" in flags:
         # A `rules` that is no table stays as it is, to be refused below.
         rules = from_file.get("rules", {})

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cardtable.tournament.stored import Stored
 
-Cause = Literal["crash", "timeout", "flood", "garbage", "illegal"]
+Cause = Literal["crash", "timeout", "flood", "garbage", "illegal", "memory"]
 
 
 class Fault(Stored):

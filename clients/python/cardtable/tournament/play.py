@@ -33,6 +33,13 @@ class PlayedSet(NamedTuple):
     records: Sequence[str]
 
 
+class Postponed(NamedTuple):
+    """A set that was not begun, since one of its bots stayed down."""
+
+    number: int
+    bot: int
+
+
 class Forfeit(NamedTuple):
     """Told as it happens, which may be long before its set is counted."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from cardtable.client import CardtableError, Unauthenticated
+from cardtable.tournament.entries import entered_bots
 from cardtable.tournament.errors import BadInput, TournamentError, first_error
 from cardtable.tournament.folder import ResultsFolder
 from cardtable.tournament.options import Options
@@ -20,7 +21,6 @@ from cardtable.tournament.players.base import Limits
 from cardtable.tournament.players.roster import Roster
 from cardtable.tournament.referees.server import API_KEY_VARIABLE, check_server, server_referee
 from cardtable.tournament.runner import play_missing_sets
-from cardtable.tournament.specs import parse_bots
 from cardtable.tournament.stats.standings import Standings
 from cardtable.tournament.stats.tally import Tally
 from cardtable.tournament.workers.channel import Setup
@@ -36,7 +36,7 @@ async def run_tournament(
     options: Options, console: Console, *, overwrite: bool = False
 ) -> Standings:
     """Plays what the results folder lacks. Cancelled, it returns the standings so far."""
-    bots = parse_bots(options.bots)
+    bots = entered_bots(options)
     asked = new_plan(options, bots)
     limits = Limits(options.move_time, options.start_time)
     setup = Setup(bots, asked.game, limits, options.jobs or _usable_cores())

@@ -1,29 +1,52 @@
 """`[NAME=]SPEC`: how a user names a bot."""
 
+import os
 import re
 import shlex
+import sys
 import unicodedata
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 from urllib.parse import urlsplit
 
 from cardtable.tournament.errors import BadInput
+from cardtable.tournament.toml_file import read_toml
 
-Kind = Literal["built-in", "cmd", "python", "http"]
+Kind = Literal["built-in", "cmd", "python", "dir", "http", "remote"]
 
+BOT_FILE = "bot.toml"
 MAX_NAME_LENGTH = 64
-_PREFIXED = re.compile(r"(?:(.*?)=)??\s*((?:cmd:|python:|https?://).*)", re.I | re.S)
-_FORMS = "a built-in's name, cmd:COMMAND, python:MODULE:CALLABLE or an http:// URL"
+_PREFIXED = re.compile(r"(?:(.*?)=)??\s*((?:cmd:|python:|dir:|https?://).*)", re.I | re.S)
+_FORMS = "a built-in's name, cmd:COMMAND, python:MODULE:CALLABLE, dir:PATH, a URL or remote"
+_PYTHON_HOST = Path(__file__).with_name("python_host.py")
 
 
 @dataclass(frozen=True)
 class BotSpec:
     name: str
     kind: Kind
-    # The built-in's name, the command, MODULE:CALLABLE or the URL.
+    # The built-in's name, the command, MODULE:CALLABLE, the folder or the URL.
     target: str
     named_by_user: bool = False
+    # The organiser vouches for it, so it is neither confined nor kept from seeing a deal twice.
+    trusted: bool = False
+    # It came from --entries, so the run goes on without it if it fails its check.
+    is_entry: bool = False
+
+    @property
+    def is_program(self) -> bool:
+        """Whether the runner starts it as a process."""
+        return self.kind in ("cmd", "python", "dir")
+
+    @property
+    def is_confined(self) -> bool:
+        return self.is_program and not self.trusted
+
+    @property
+    def needs_fresh_deals(self) -> bool:
+        """A bot that runs elsewhere could remember a deal, or pool what its seats see."""
+        return self.kind in ("http", "remote") and not self.trusted
 
     @property
     def published(self) -> str:
@@ -31,7 +54,29 @@ class BotSpec:
         if self.kind == "http":
             url = urlsplit(self.target)
             return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
-        return self.target if self.kind == "built-in" else f"{self.kind}:{self.target}"
+        return f"{self.kind}:{self.target}" if self.is_program else self.target
+
+    @property
+    def folder(self) -> Path:
+        """Where a program runs."""
+        return Path(os.path.realpath(Path(self.target).expanduser() if self.kind == "dir" else "."))
+
+    def command(self) -> list[str]:
+        """What starts a program. Raises `BadInput` if its bot.toml is missing or wrong."""
+        if self.kind == "python":
+            return [sys.executable, "-P", str(_PYTHON_HOST), self.target]
+        if self.kind == "dir":
+            return _command_in(Path(self.target).expanduser() / BOT_FILE)
+        return _words(self.target)
+
+    def named_files(self) -> list[Path]:
+        """The scripts that a `cmd:` or `python:` spec names, or else the program itself."""
+        if self.kind == "python":
+            return _files_called(self.target.rpartition(":")[0])
+        program, *arguments = self.command()
+        scripts = [path for word in arguments for path in _files_called(word)]
+        is_ours = "/" in program and not (scripts and _is_interpreter(program))
+        return scripts + (_files_called(program) if is_ours else [])
 
 
 def parse_bot(text: str) -> BotSpec:
@@ -46,9 +91,13 @@ def parse_bot(text: str) -> BotSpec:
     return replace(bot, name=_checked(name.strip()), named_by_user=True)
 
 
-def parse_bots(texts: list[str]) -> list[BotSpec]:
+def folder_entry(folder: Path) -> BotSpec:
+    return BotSpec(_checked(folder.name), "dir", str(folder), named_by_user=True, is_entry=True)
+
+
+def named_apart(bots: list[BotSpec]) -> list[BotSpec]:
     """Bots that were given no name, and would share one, are numbered."""
-    bots = [parse_bot(text) for text in texts]
+    bots = list(bots)
     taken = [bot.name for bot in bots if bot.named_by_user]
     for index, bot in enumerate(bots):
         if not bot.named_by_user:
@@ -70,29 +119,62 @@ def _unnamed(spec: str) -> BotSpec:
             if not (module and all(part.isidentifier() for part in function.split("."))):
                 raise BadInput(f"{spec!r} should be python:MODULE:CALLABLE, as python:bot:choose.")
             return BotSpec(PurePath(module).name.removesuffix(".py"), "python", rest.strip())
+        case "dir:":
+            if not (folder := rest.strip()):
+                raise BadInput(f"dir: needs a folder that has a {BOT_FILE}, as in dir:bots/ada.")
+            return BotSpec(Path(os.path.realpath(folder)).name or "bot", "dir", folder)
         case "http:" | "https:":
-            return BotSpec(_url_name(spec), "http", spec)
+            # Not named after its host, since the report is for publishing.
+            return BotSpec("http", "http", _checked_url(spec))
+        case "remote":
+            return BotSpec("remote", "remote", "remote")
     if not spec.isidentifier():
         raise BadInput(f"{spec!r} is not a bot. Give {_FORMS}.")
     return BotSpec(spec.lower(), "built-in", spec.lower())
 
 
-def _command_name(command: str) -> str:
+def _words(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        return shlex.split(command)
     except ValueError as error:
         raise BadInput(f"Cannot read the command {command!r}: {str(error).lower()}.") from None
-    if not words:
+
+
+def _command_in(bot_file: Path) -> list[str]:
+    # Reading a pipe of that name would never end.
+    if not os.path.isfile(bot_file):  # noqa: PTH113
+        raise BadInput(f"There is no file {bot_file}.")
+    command = read_toml(bot_file).get("command")
+    words = _words(command) if isinstance(command, str) else command
+    if isinstance(words, list) and words and all(type(w) is str and "\0" not in w for w in words):
+        return words
+    raise BadInput(f'{bot_file} needs a line such as command = "python3 bot.py".')
+
+
+def _files_called(word: str) -> list[Path]:
+    """The file that a word of a command means, whether it is a path, a module or a Java class."""
+    path, module = os.path.expanduser(word), word.replace(".", "/")  # noqa: PTH111
+    endings = (".py", "/__init__.py", "/__main__.py", ".class")
+    names = [path, *(module + ending for ending in endings if word[:1].isalpha())]
+    return [Path(name).resolve() for name in names if os.path.isfile(name)]  # noqa: PTH113
+
+
+def _is_interpreter(program: str) -> bool:
+    return PurePath(program).parent.name in ("bin", "shims")
+
+
+def _command_name(command: str) -> str:
+    if not (words := _words(command)):
         raise BadInput("cmd: needs a command, as in 'cmd:node bot.js'.")
     scripts = [word for word in words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]{1,4}", word)]
     return PurePath((scripts or words)[0]).stem or "bot"
 
 
-def _url_name(text: str) -> str:
+def _checked_url(text: str) -> str:
     try:
         url = urlsplit(text)
-        if url.hostname and text.isprintable():
-            return f"{url.hostname}:{url.port}" if url.port else url.hostname
+        if url.hostname and url.port != 0 and text.isprintable():
+            return text
     except ValueError:
         pass
     raise BadInput("A bot's URL should look like http://localhost:8000/move.")

@@ -2,9 +2,7 @@
 
 import asyncio
 import math
-import shlex
 import shutil
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -73,7 +71,7 @@ class Roster:
             return HousePlayer(house_bot(self._game, bot.target), self._jobs)
         if bot.kind == "http":
             return WebPlayer(bot.target, self._limits, self._jobs)
-        return CommandPlayer(_command(bot), self._limits, self._jobs, self._watchdog)
+        return CommandPlayer(bot.command(), self._limits, self._jobs, self._watchdog)
 
     async def _problem(self, index: int, bot: BotSpec) -> str | None:
         if bot.kind == "built-in":
@@ -86,19 +84,13 @@ class Roster:
         elif isinstance(player := self.player(index), WebPlayer):
             if reason := await player.problem():
                 return f"Nothing answers at {bot.published}: {reason}."
-        elif shutil.which(program := _command(bot)[0]) is None:
+        elif shutil.which(program := bot.command()[0]) is None:
             return f"{program!r} is not an executable file, or a program on PATH."
         return None
 
 
-def _command(bot: BotSpec) -> list[str]:
-    if bot.kind == "python":
-        return [sys.executable, "-P", "-m", f"{__package__}.python_host", bot.target]
-    return shlex.split(bot.target)
-
-
 async def _import_problem(bot: BotSpec, seconds: float, watchdog: Watchdog) -> str | None:
-    trial = await BotProcess.start(_command(bot), watchdog)
+    trial = await BotProcess.start(bot.command(), watchdog)
     try:
         async with TimeLimit(seconds):
             status = await trial.finish()

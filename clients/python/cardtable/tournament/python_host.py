@@ -1,6 +1,6 @@
 """Runs a Python callable as a `cmd:` bot, so that it is isolated and restarted like any other.
 
-Usage: python -m cardtable.tournament.players.python_host MODULE:CALLABLE
+Usage: python -P python_host.py MODULE:CALLABLE
 """
 
 import importlib.util
