@@ -92,7 +92,7 @@ def test_what_cannot_be_read_is_refused_with_a_reason(web):
         ("GetView", "json", b"{", {}, 400, "INVALID_ARGUMENT"),
         ("GetView", "proto", b"\xff", {}, 400, "INVALID_ARGUMENT"),
         ("GetView", "JSON; charset=utf-8", b'{"gameId": "none"}', {}, 404, "NOT_FOUND"),
-        ("GetView", "json", b"{}", {"content-encoding": "gzip"}, 501, "UNIMPLEMENTED"),
+        ("GetView", "json", b"{}", {"content-encoding": "br"}, 501, "UNIMPLEMENTED"),
         ("GetView", "x-www-form-urlencoded", b"{}", {}, 415, "INVALID_ARGUMENT"),
         ("Watch", "json", b"{}", {}, 415, "INVALID_ARGUMENT"),
         ("Batch", "json", b"{}", {}, 501, "UNIMPLEMENTED"),

@@ -58,8 +58,8 @@ def test_a_body_is_read_whatever_its_spelling_and_content_type(rest, body):
         (b'{"spades": {}, "seed": "\\ud800"}', "surrogate"),
         (b'{"\\ud800": 1}', "There is no field"),
         (b'{"spades": {}, "clock": {"turn": 30}}', '"30s"'),
-        (b"[" * 100_000, "32 levels"),
-        (b'"' + b'\\"[' * 100_000, "not JSON"),
+        (b"[" * 60_000, "nested far deeper"),
+        (b'{"seats": [' + b"[]," * 100_000, "over 65,536 values"),
     ],
     ids=lambda value: str(value)[:40],
 )

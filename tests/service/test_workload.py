@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cardtable.runtime import workload as limits
+from cardtable.runtime import budget
 from cardtable.runtime.workload import Overloaded, Workload, current_peer
 
 
@@ -49,7 +49,7 @@ async def test_a_newcomer_does_not_wait_behind_another_peers_backlog(workload, j
 
 
 async def test_waiting_peers_are_served_in_rotation(jobs, monkeypatch):
-    monkeypatch.setattr(limits, "_MAX_JOBS", 1)
+    monkeypatch.setattr(budget, "MAX_BULK_JOBS", 1)
     tasks = await jobs.add("a", 5) + await jobs.add("b", 2) + await jobs.add("c", 2)
     jobs.finish.set()
     await asyncio.gather(*tasks)
@@ -57,7 +57,7 @@ async def test_waiting_peers_are_served_in_rotation(jobs, monkeypatch):
 
 
 async def test_a_slice_does_not_wait_behind_another_peers_crowd(workload, monkeypatch):
-    monkeypatch.setattr(limits, "_BURST_SECONDS", -1)
+    monkeypatch.setattr(budget, "BURST_SECONDS", -1)
     order = []
 
     async def run_slice(peer):
@@ -70,16 +70,16 @@ async def test_a_slice_does_not_wait_behind_another_peers_crowd(workload, monkey
 
 
 async def test_a_full_queue_sheds_the_peer_that_holds_most_of_it(jobs, monkeypatch):
-    monkeypatch.setattr(limits, "_MAX_JOBS", 1)
+    monkeypatch.setattr(budget, "MAX_BULK_JOBS", 1)
     heavy = await jobs.add("heavy", 100, request_bytes=1 << 20)
     light = await jobs.add("light", 3, request_bytes=1 << 20)
     jobs.finish.set()
     assert await asyncio.gather(*light) == ["done"] * 3
-    assert await asyncio.gather(*heavy) == ["done"] * 60 + ["shed"] * 40
+    assert await asyncio.gather(*heavy) == ["done"] * 44 + ["shed"] * 56
 
 
 async def test_a_job_that_waits_too_long_is_shed(jobs, monkeypatch):
-    monkeypatch.setattr(limits, "_MAX_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(budget, "MAX_BULK_WAIT_SECONDS", 0.01)
     *running, late = await jobs.add("heavy", 5)
     assert await late == "shed"
     jobs.finish.set()
@@ -88,10 +88,10 @@ async def test_a_job_that_waits_too_long_is_shed(jobs, monkeypatch):
 
 async def test_a_peer_that_does_not_read_waits_until_it_does(workload, jobs):
     jobs.finish.set()
-    workload.note_unsent("stalled", 5 << 20)
+    workload.set_paused("stalled", True)
     (waiting,), (other,) = await jobs.add("stalled"), await jobs.add("prompt")
     assert (await other, jobs.started) == ("done", ["prompt"])
-    workload.note_unsent("stalled", -(5 << 20))
+    workload.set_paused("stalled", False)
     assert await waiting == "done"
 
 

@@ -8,22 +8,30 @@ from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
 from cardtable.api.errors import as_refusal
-from cardtable.api.methods import WATCH, Method, may_wait
+from cardtable.api.methods import NEW_GAME, WATCH, Method, may_wait
 from cardtable.engine.errors import Refusal
+from cardtable.runtime import budget
+from cardtable.runtime.accounts import Account, Hold, Ledger
+from cardtable.runtime.places import Rank
 from cardtable.tables.calls.watch import UpdateBatch
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.service import Tables
 from cardtable.tables.streams.feed import Outlet
-from cardtable.v1.game_service_pb2 import WatchRequest
+from cardtable.v1.game_service_pb2 import GetViewRequest, GetViewResponse, WatchRequest
 
 # What the observer is told of a call whose client left or ran out of time. No client sees it.
 CANCELLED = "CANCELLED"
+# The transports that carry many calls on one stream.
+_STREAMS = ("batch", "socket")
+_PLAYERS_TOKENS = ("seat_", "host_")
 
 
 class Origin(NamedTuple):
     """How a call came."""
 
     transport: str
+    # What the call is charged to. The transport releases it once the answer is sent.
+    hold: Hold
     traceparent: str = ""
     # The backend whose key it carried. The dispatcher fills it in.
     backend: str = ""
@@ -52,8 +60,16 @@ def caller_from(headers: Mapping[str, Any]) -> Caller:
     return Caller(token, headers.get("x-api-key", "").strip())
 
 
+def _was_evicted(hold: Hold) -> bool:
+    """Whether the task was cancelled only because its place went to someone else."""
+    return bool(hold.is_evicted and hold.waiter and not hold.waiter.uncancel())
+
+
 class Dispatcher:
-    def __init__(self, tables: Tables, observer: Observer, max_calls_in_flight: int) -> None:
+    def __init__(
+        self, tables: Tables, ledger: Ledger, observer: Observer, max_calls_in_flight: int
+    ) -> None:
+        self.ledger = ledger
         self.in_flight = 0
         # When a call last came by itself, and the origin of its `Batch` stream, if it had one.
         self.last_lone_call: tuple[float, Origin | None] = (-math.inf, None)
@@ -68,26 +84,31 @@ class Dispatcher:
         self.stopping.set()
         self._tables.end_streams()
 
+    def check_key(self, method: Method, caller: Caller) -> None:
+        """Refuses a call that lacks the API key that it needs, so that its body is not parsed."""
+        if method is NEW_GAME:
+            backend = self._tables.backend_keys.name_of(caller.api_key) if caller.api_key else ""
+            self._tables.admission.checked_key(caller._replace(backend=backend))
+
     async def call(
         self, method: Method, request: Any, caller: Caller, origin: Origin, response: Any
     ) -> Refusal | None:
         """Fills the response, or says why not."""
         started, refusal = perf_counter(), None
-        if origin.transport != "batch":
+        if origin.transport not in _STREAMS:
             self.last_lone_call = (started, None)
         if caller.api_key:
             caller, origin = self._identified(caller, origin)
+        hold, account = origin.hold, origin.hold.account
         weight = 0 if may_wait(method, request) else 1
         self.in_flight += weight
+        account.calls += weight
         try:
-            # Bulk jobs that wait have a bound of their own, and must not shut moves out.
-            if self.in_flight - self.workload.waiting > self._max_in_flight:
-                raise Refusal(
-                    "OVERLOADED",
-                    f"This replica has its limit of {self._max_in_flight:,} calls in flight. "
-                    "Try again with the same requestId.",
-                    max=self._max_in_flight,
-                )
+            self.check_room(account)
+            if method is NEW_GAME:
+                self._tables.admission.checked_key(caller)
+            if not weight:
+                await self._take_place(hold, getattr(request, "game_id", ""), caller)
             await self._handlers[method.name](request, caller, response)
             if method.has_view and response.view.presence:
                 await self._tables.presence.show(response.view)
@@ -95,10 +116,14 @@ class Dispatcher:
             # Without its traceback, whose frames would keep the game until the next collection.
             refusal = as_refusal(error).with_traceback(None)
         except asyncio.CancelledError:
-            self._observer(method, origin, request, None, CANCELLED, perf_counter() - started)
-            raise
+            if not _was_evicted(hold):
+                self._observer(method, origin, request, None, CANCELLED, perf_counter() - started)
+                raise
+            refusal = self._too_many_watchers()
         finally:
+            hold.waiter = None
             self.in_flight -= weight
+            account.calls -= weight
         reason = refusal.reason if refusal else ""
         self._observer(method, origin, request, response, reason, perf_counter() - started)
         return refusal
@@ -106,19 +131,75 @@ class Dispatcher:
     async def watch(
         self, request: WatchRequest, caller: Caller, origin: Origin, outlet: Outlet | None = None
     ) -> AsyncGenerator[UpdateBatch, None]:
-        """Raises nothing but `Refusal`."""
+        """Raises nothing but `Refusal`. One task must take all of its batches."""
         started, reason = perf_counter(), ""
         caller, origin = self._identified(caller, origin)
+        hold = origin.hold
         try:
+            self.check_room(hold.account)
+            await self._take_place(hold, request.game_id, caller)
             async with aclosing(self._tables.watch(request, caller, outlet)) as batches:
                 async for batch in batches:
+                    # While the transport sends, an eviction must not cancel its task.
+                    waiter, hold.waiter = hold.waiter, None
                     yield batch
+                    if hold.is_evicted and not batch.is_last:
+                        raise self._too_many_watchers()
+                    hold.waiter = waiter
+        except asyncio.CancelledError:
+            if not _was_evicted(hold):
+                raise
+            reason = "TOO_MANY_WATCHERS"
+            raise self._too_many_watchers() from None
         except Exception as error:
             refusal = as_refusal(error)
             reason = refusal.reason
             raise refusal from None
         finally:
+            hold.waiter = None
             self._observer(WATCH, origin, request, None, reason, perf_counter() - started)
+
+    def check_room(self, account: Account) -> None:
+        """Refuses a call if its connection holds too much, or too many calls are in flight."""
+        if account.is_over_share:
+            raise Refusal(
+                "OVERLOADED",
+                "This connection's open calls and unread replies hold too much memory. "
+                "Make fewer calls at once, and try again with the same requestId.",
+            )
+        # Bulk jobs that wait have a bound of their own, and must not shut moves out.
+        in_flight, most = self.in_flight - self.workload.waiting, self._max_in_flight
+        if in_flight > (most if account.calls < budget.FEW_CALLS else most * 3 // 4):
+            raise Refusal(
+                "OVERLOADED",
+                f"This replica is at or near its limit of {most:,} calls in flight. "
+                "Try again with the same requestId.",
+                max=most,
+            )
+
+    async def _take_place(self, hold: Hold, game_id: str, caller: Caller) -> None:
+        if caller.backend:
+            rank = Rank.BACKEND
+        elif caller.token and caller.token.startswith(_PLAYERS_TOKENS):
+            rank = Rank.PLAYER
+            # A wrong token ends its watch at once, but it must not evict anyone first.
+            if not self.ledger.places.has_room(hold.size + budget.WATCHER_BYTES):
+                request = GetViewRequest(game_id=game_id)
+                await self._handlers["GetView"](request, caller, GetViewResponse())
+        else:
+            rank = Rank.SPECTATOR
+        if not hold.take_place(game_id, rank):
+            raise self._too_many_watchers()
+        hold.waiter = asyncio.current_task()
+
+    def _too_many_watchers(self) -> Refusal:
+        most = self.ledger.places.max_count
+        return Refusal(
+            "TOO_MANY_WATCHERS",
+            f"This replica has its limit of {most:,} watchers, or as many as fit in its memory. "
+            "Try again later.",
+            max=most,
+        )
 
     def note_abandoned(self, method: Method, origin: Origin) -> None:
         """Reports a call whose client left before its request was read."""
@@ -133,5 +214,5 @@ class Dispatcher:
         backend = self._tables.backend_keys.name_of(caller.api_key)
         if not backend:
             return caller, origin
-        named = Origin(origin.transport, origin.traceparent, backend)
+        named = Origin(origin.transport, origin.hold, origin.traceparent, backend)
         return Caller(caller.token, caller.api_key, backend), named

@@ -6,14 +6,14 @@ import structlog
 from google.protobuf.json_format import MessageToDict
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
+from cardtable.api.methods import Method
 from cardtable.engine.errors import Refusal
+from cardtable.runtime import budget
 from cardtable.runtime.workload import Overloaded
 from cardtable.store.base import StoreDamaged, StoreUnavailable
 from cardtable.tables.model.errors import game_unreadable
 
 _log = structlog.get_logger()
-
-MAX_REQUEST_BYTES = 1 << 20
 
 # Each status, with its HTTP code and its reasons. A test holds this to errors.proto.
 _STATUSES = {
@@ -78,10 +78,10 @@ def as_refusal(error: Exception) -> Refusal:
     return Refusal("INTERNAL_ERROR", "The server met a bug. Its log has the details.")
 
 
-def too_large() -> Refusal:
-    return Refusal(
-        "REQUEST_TOO_LARGE", "The request is over the limit of 1 MiB.", max=MAX_REQUEST_BYTES
-    )
+def too_large(method: Method) -> Refusal:
+    size = f"{method.max_bytes // budget.KIB:,} KiB"
+    message = f"The request is over the limit for {method.name}, which is {size}."
+    return Refusal("REQUEST_TOO_LARGE", message, max=method.max_bytes)
 
 
 def as_status(refusal: Refusal) -> status_pb2.Status:

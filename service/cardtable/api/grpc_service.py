@@ -8,25 +8,28 @@ from typing import Any, NoReturn, TypeAlias
 import grpc
 
 from cardtable.api.batch import BatchStream
+from cardtable.api.bodies import parse_in_turn
 from cardtable.api.coalescing import CallCoalescer
 from cardtable.api.dispatch import Dispatcher, Origin, caller_from
 from cardtable.api.errors import as_status, status_name
+from cardtable.api.grpc_connections import GrpcConnections
 from cardtable.api.methods import BATCH, SERVICE, UNARY, WATCH, Method
 from cardtable.api.wire import parse_request
 from cardtable.engine.errors import Refusal
+from cardtable.runtime import budget
+from cardtable.runtime.accounts import Hold
 from cardtable.runtime.workload import SLICE, current_peer
 from cardtable.tables.model.caller import Caller
+from cardtable.v1.game_service_pb2 import BatchResponse
 
 Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
-
-# A reply of up to this size is no more than the rest of its call takes.
-_SMALL_REPLY_BYTES = 16 << 10
 
 
 class GrpcService:
     """Its handlers take and give bytes, which gRPC passes on untouched."""
 
     def __init__(self, dispatcher: Dispatcher) -> None:
+        self.connections = GrpcConnections(dispatcher.ledger)
         self._dispatcher = dispatcher
         self._coalescer = CallCoalescer()
 
@@ -41,31 +44,25 @@ class GrpcService:
 
     def _unary(self, method: Method) -> Callable[[bytes, Context], Awaitable[bytes]]:
         async def handle(data: bytes, context: Context) -> bytes:
-            caller, origin = _sender(context, "grpc")
+            caller, origin = self._begin(context, "grpc", len(data))
+            request = await self._parse(method, data, caller, origin, context)
             try:
                 await self._coalescer.join(self._dispatcher.in_flight)
             except asyncio.CancelledError:
                 self._dispatcher.note_abandoned(method, origin)
                 raise
-            request = await self._parse(method, data, origin, context)
             response = method.response_type()
             if refusal := await self._dispatcher.call(method, request, caller, origin, response):
                 await _abort(context, refusal)
             reply: bytes = response.SerializeToString()
-            if len(reply) > _SMALL_REPLY_BYTES:
-                self._count_until_sent(len(reply), context)
+            origin.hold.add_unsent(len(reply))
             return reply
 
         return handle
 
-    def _count_until_sent(self, size: int, context: Any) -> None:
-        note_unsent, peer = self._dispatcher.workload.note_unsent, current_peer.get()
-        note_unsent(peer, size)
-        context.add_done_callback(lambda _: note_unsent(peer, -size))
-
     async def _watch(self, data: bytes, context: Context) -> None:
-        caller, origin = _sender(context, "grpc")
-        request = await self._parse(WATCH, data, origin, context)
+        caller, origin = self._begin(context, "grpc", len(data))
+        request = await self._parse(WATCH, data, caller, origin, context)
         try:
             async with aclosing(self._dispatcher.watch(request, caller, origin)) as batches:
                 async for updates, _ in batches:
@@ -75,39 +72,62 @@ class GrpcService:
                     # A stalled watcher then holds only bytes, and an idle one nothing.
                     unsent = [update.binary for update in reversed(updates)]
                     updates.clear()
+                    size = sum(map(len, unsent))
+                    origin.hold.add_unsent(size)
                     is_catching_up = len(unsent) > SLICE // 2
                     while unsent:
                         if is_catching_up:
                             # Each write costs far more than making its update did.
                             await self._dispatcher.workload.turn()
                         await context.write(unsent.pop())
+                    origin.hold.add_unsent(-size)
         except Refusal as refusal:
             await _abort(context, refusal)
         except grpc.aio.InternalError:
             _end_quietly()
 
     async def _batch(self, messages: AsyncIterator[bytes], context: Context) -> None:
-        caller, origin = _sender(context, "batch")
+        caller, origin = self._begin(context, "batch", 0)
+
+        async def read() -> None:
+            async for message in messages:
+                self.connections.note_delivered(origin.hold.account.peer, len(message))
+                await stream.submit_message(message, BatchResponse.SerializeToString)
+
         try:
-            await BatchStream(self._dispatcher, caller.api_key, origin).run(messages, context.write)
+            self._dispatcher.check_room(origin.hold.account)
+            stream = BatchStream(self._dispatcher, caller.api_key, origin)
+            # Each result is a whole `BatchResponse`, and joined they are one too.
+            await stream.run(read(), lambda results: context.write(b"".join(results)))
         except Refusal as refusal:
             await _abort(context, refusal)
         except grpc.aio.InternalError:
             _end_quietly()
 
-    async def _parse(self, method: Method, data: bytes, origin: Origin, context: Context) -> Any:
+    def _begin(self, context: Any, transport: str, request_bytes: int) -> tuple[Caller, Origin]:
+        """Charges the call to its connection, until the library has sent its last byte."""
+        peer, pairs = context.peer(), context.invocation_metadata() or ()
+        current_peer.set(peer)
+        metadata_bytes = sum([len(name) + len(value) for name, value in pairs])
+        self.connections.note_delivered(peer, metadata_bytes + request_bytes)
+        # The library keeps the metadata, and so does Python.
+        size = 2 * metadata_bytes + len(pairs) * budget.HEADER_BYTES + request_bytes
+        hold = Hold(self.connections.account_of(peer), budget.GRPC_CALL_BYTES + size)
+        context.add_done_callback(lambda _: hold.release())
+        metadata = dict(pairs)
+        return caller_from(metadata), Origin(transport, hold, metadata.get("traceparent", ""))
+
+    async def _parse(
+        self, method: Method, data: bytes, caller: Caller, origin: Origin, context: Context
+    ) -> Any:
         try:
-            return parse_request(method, data or b"")
+            if len(data) > budget.CALL_SIZED_BYTES:
+                self._dispatcher.check_room(origin.hold.account)
+            self._dispatcher.check_key(method, caller)
+            return await parse_in_turn(method, data, parse_request, origin.hold)
         except Refusal as refusal:
             self._dispatcher.note_unread(method, origin, refusal)
             await _abort(context, refusal)
-
-
-def _sender(context: Context, transport: str) -> tuple[Caller, Origin]:
-    current_peer.set(context.peer())
-    pairs: Any = context.invocation_metadata()
-    metadata = dict(pairs or ())
-    return caller_from(metadata), Origin(transport, metadata.get("traceparent", ""))
 
 
 async def _abort(context: Context, refusal: Refusal) -> NoReturn:

@@ -7,6 +7,7 @@ from google.api import annotations_pb2
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message_factory import GetMessageClass
 
+from cardtable.runtime import budget
 from cardtable.v1 import game_service_pb2 as api
 
 SERVICE = api.DESCRIPTOR.services_by_name["GameService"]
@@ -22,6 +23,7 @@ class Method:
     http_path: str
     # Whether its response has a field `view`.
     has_view: bool = False
+    max_bytes: int = budget.MAX_REQUEST_BYTES
 
 
 def _described(method: MethodDescriptor) -> Method:
@@ -35,12 +37,14 @@ def _described(method: MethodDescriptor) -> Method:
         verb.upper(),
         getattr(rule, verb) if verb else "",
         "view" in method.output_type.fields_by_name,
+        budget.MAX_BYTES_BY_CALL.get(method.name, budget.MAX_REQUEST_BYTES),
     )
 
 
 METHODS = {method.name: _described(method) for method in SERVICE.methods}
 WATCH, BATCH, LIST_UPDATES = METHODS["Watch"], METHODS["Batch"], METHODS["ListUpdates"]
-LIST_NOTICES = METHODS["ListNotices"]
+NEW_GAME, LIST_NOTICES = METHODS["NewGame"], METHODS["ListNotices"]
+MOVES = (METHODS["Bid"], METHODS["Play"])
 UNARY = [method for method in METHODS.values() if method not in (WATCH, BATCH)]
 
 

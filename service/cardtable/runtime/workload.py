@@ -1,8 +1,9 @@
-"""Shares a process among its callers, so that bulk work never holds up a move.
+"""Shares a process's CPU time among its callers, so that bulk work never holds up a move.
 
 Work on up to `SLICE` versions is ordinary, and never comes here. Anything larger is a bulk job:
 it runs inside `Workload.bulk`, which bounds memory, and awaits `Workload.turn` before each slice,
-which bounds how long the event loop is kept from other calls.
+which bounds how long the event loop is kept from other calls. Ordinary work that comes in a flood,
+such as pipelined requests or a large body to parse, takes turns too, by `Workload.pace`.
 """
 
 import asyncio
@@ -15,25 +16,16 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
+from cardtable.runtime import budget
 from cardtable.runtime.rate import TokenBucket
 
 SLICE = 32
 
-# Whose work this is: a gRPC connection or an HTTP client's address. Transports set it.
+# Whose work this is: the `peer` of a connection's account. Transports set it.
 current_peer = ContextVar("current_peer", default="")
 _is_in_bulk = ContextVar("is_in_bulk", default=False)
 
-_MAX_JOBS = 12
-_MAX_JOBS_PER_PEER = 4
-# Less than the SDKs allow an attempt, so that they hear why.
-_MAX_WAIT_SECONDS = 8.0
-_MAX_WAITING_BYTES = 64 << 20
-# About what an open call takes, whatever its request.
-_CALL_BYTES = 32 << 10
-_MAX_UNSENT_BYTES = 64 << 20
-_MAX_UNSENT_BYTES_PER_PEER = 4 << 20
-
-_BURST_SECONDS = 0.003
+_WAITING_CALL_BYTES = 32 * budget.KIB
 _MAX_REST_SECONDS = 0.01
 
 
@@ -66,7 +58,10 @@ class Workload:
         self.waiting = 0
         self._jobs = _Tally()
         self._waiting_bytes = _Tally()
-        self._unsent_bytes = _Tally()
+        self._paused: set[str] = set()
+        # The calls started in this pass of the event loop, by peer and in all.
+        self._started: dict[str, int] = {}
+        self._started_total = 0
         # In the order in which peers are next served.
         self._queues: dict[str, _Queue] = {}
         self._turns = asyncio.Lock()
@@ -90,9 +85,24 @@ class Workload:
         """
         async with self._peers_turns.setdefault(current_peer.get(), asyncio.Lock()), self._turns:
             worked = time.thread_time() - self._rested_at
-            if worked > _BURST_SECONDS:
+            if worked > budget.BURST_SECONDS:
                 await asyncio.sleep(min(worked / 4, _MAX_REST_SECONDS))
                 self._rested_at = time.thread_time()
+
+    def is_crowded(self, calls: int, allowance: int = budget.CALLS_PER_PASS) -> bool:
+        """Counts work worth that many calls, and says whether it must wait for a turn."""
+        peer, started = current_peer.get(), self._started
+        if not started:
+            self._started_total = 0
+            asyncio.get_running_loop().call_soon(started.clear)
+        own = started[peer] = started.get(peer, 0) + calls
+        self._started_total += calls
+        return self._started_total > allowance and own > budget.FREE_CALLS_PER_PASS
+
+    async def pace(self, calls: int) -> None:
+        """Comes before work worth that many calls. It waits only if the loop is crowded."""
+        if self.is_crowded(calls):
+            await self.turn()
 
     @asynccontextmanager
     async def bulk(self, request_bytes: int = 0) -> AsyncIterator[None]:
@@ -104,7 +114,7 @@ class Workload:
         if self.has_room:
             self._jobs.add(peer, 1)
         else:
-            await self._wait(peer, _CALL_BYTES + request_bytes)
+            await self._wait(peer, _WAITING_CALL_BYTES + request_bytes)
         _is_in_bulk.set(True)
         try:
             await self.turn()
@@ -116,22 +126,20 @@ class Workload:
     def bulk_if(self, is_bulk: bool) -> AbstractAsyncContextManager[None]:
         return self.bulk() if is_bulk else nullcontext()
 
-    def note_unsent(self, peer: str, change: int) -> None:
-        """Counts the bytes of replies that a peer has yet to take. With too many, its jobs wait."""
-        self._unsent_bytes.add(peer, change)
-        if change < 0:
+    def set_paused(self, peer: str, is_paused: bool) -> None:
+        """A paused peer's bulk jobs wait, as they must while it is not reading their replies."""
+        if is_paused:
+            self._paused.add(peer)
+        else:
+            self._paused.discard(peer)
             self._start_jobs()
 
-    def is_backed_up(self, peer: str) -> bool:
-        unsent = self._unsent_bytes
-        # Once many peers have stopped reading, only those who have taken everything are served.
-        allowed = _MAX_UNSENT_BYTES_PER_PEER if unsent.total < _MAX_UNSENT_BYTES / 2 else 0
-        return unsent.total >= _MAX_UNSENT_BYTES or unsent.by_peer[peer] > allowed
-
     def _may_start(self, peer: str) -> bool:
-        jobs = self._jobs
-        has_place = jobs.total < _MAX_JOBS and jobs.by_peer[peer] < _MAX_JOBS_PER_PEER
-        return has_place and not self.is_backed_up(peer)
+        return (
+            self._jobs.total < budget.MAX_BULK_JOBS
+            and self._jobs.by_peer[peer] < budget.MAX_BULK_JOBS_PER_PEER
+            and peer not in self._paused
+        )
 
     async def _wait(self, peer: str, size: int) -> None:
         loop = asyncio.get_running_loop()
@@ -139,10 +147,10 @@ class Workload:
         self._queues.setdefault(peer, {})[verdict] = size
         self.waiting += 1
         self._waiting_bytes.add(peer, size)
-        while self._waiting_bytes.total > _MAX_WAITING_BYTES:
+        while self._waiting_bytes.total > budget.MAX_BULK_WAITING_BYTES:
             ((heaviest, _),) = self._waiting_bytes.by_peer.most_common(1)
             self._decide(heaviest, next(reversed(self._queues[heaviest])), False)
-        deadline = loop.call_later(_MAX_WAIT_SECONDS, self._decide, peer, verdict, False)
+        deadline = loop.call_later(budget.MAX_BULK_WAIT_SECONDS, self._decide, peer, verdict, False)
         try:
             # Shielded, so that the verdict always says whether a job was counted.
             if not await asyncio.shield(verdict):

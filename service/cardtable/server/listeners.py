@@ -6,6 +6,7 @@ import contextlib
 import errno
 import socket
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from starlette.types import ASGIApp
 from cardtable.api.grpc_service import GrpcService
 from cardtable.api.methods import SERVICE
 from cardtable.api.reflection import add_reflection
+from cardtable.runtime import budget
+from cardtable.runtime.accounts import Ledger
+from cardtable.runtime.supervisor import supervise
 from cardtable.server.flags import WrongSetting
 from cardtable.server.http_protocol import HttpProtocol
 from cardtable.server.settings import Settings
@@ -24,10 +28,12 @@ from cardtable.server.settings import Settings
 _BACKLOG = 8192
 # Longer than the longest poll, so that an old connection's end cuts only streams.
 _OLD_CONNECTION_GRACE_MS = 70_000
-# Longer than any load balancer's 600 s, or it would reuse a connection that is being closed.
-_KEEP_ALIVE_SECONDS = 650
-# How long a client may take nothing of what is sent to it.
-_UNREAD_MS = 120_000
+# Each connection inherits these, where the system has them.
+_TCP_OPTIONS = {
+    "TCP_USER_TIMEOUT": budget.UNREAD_SECONDS * 1000,
+    # Without it, the kernel would keep megabytes for each client that does not read.
+    "TCP_NOTSENT_LOWAT": budget.MAX_KERNEL_UNSENT_BYTES,
+}
 
 
 def host_and_port(host: str, port: int) -> str:
@@ -89,6 +95,7 @@ class GrpcListener:
                 ("grpc.so_reuseport", int(shared)),
                 ("grpc.server.max_pending_requests", min(pending, 10**9)),
                 ("grpc.server.max_pending_requests_hard_limit", min(pending, 10**9) + 1),
+                ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
                 ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
                 ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
                 ("grpc.keepalive_time_ms", 60_000),
@@ -114,9 +121,15 @@ class GrpcListener:
                 self.port = self._server.add_insecure_port(address)
         except RuntimeError:
             raise WrongSetting("grpc_port", f"cannot listen on {address}") from None
+        self._connections = service.connections
+        self._connections.port = self.port
 
     async def start(self) -> None:
         await self._server.start()
+        self._background = [
+            supervise("gRPC accounts", self._connections.forget_idle_forever),
+            supervise("gRPC memory", self._connections.guard_memory_forever),
+        ]
 
     async def set_serving(self, is_serving: bool) -> None:
         statuses = health_pb2.HealthCheckResponse
@@ -128,6 +141,8 @@ class GrpcListener:
     async def stop(self, grace_seconds: float) -> None:
         self._health.stopping.set()
         await self._server.stop(grace_seconds)
+        for task in self._background:
+            task.cancel()
 
 
 class _EmbeddedUvicorn(uvicorn.Server):
@@ -138,17 +153,19 @@ class _EmbeddedUvicorn(uvicorn.Server):
 
 
 class HttpListener:
-    def __init__(self, settings: Settings, app: ASGIApp, port_setting: str = "http_port") -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, app: ASGIApp, port_setting: str = "http_port"
+    ) -> None:
         self._socket = bind(settings, port_setting, settings.workers > 1)
-        if hasattr(socket, "TCP_USER_TIMEOUT"):
-            # Each connection inherits it.
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MS)
+        for name, value in _TCP_OPTIONS.items():
+            if hasattr(socket, name):
+                self._socket.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
         self._socket.listen(_BACKLOG)
         self.port: int = self._socket.getsockname()[1]
         config = uvicorn.Config(
             app,
             interface="asgi3",
-            http=HttpProtocol,
+            http=partial(HttpProtocol, ledger),  # type: ignore[arg-type]
             ws="none",
             lifespan="off",
             log_config=None,
@@ -157,7 +174,7 @@ class HttpListener:
             proxy_headers=False,
             server_header=False,
             backlog=_BACKLOG,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_keep_alive=budget.IDLE_SECONDS,
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
         )

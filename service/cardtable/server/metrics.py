@@ -75,6 +75,8 @@ class Metrics:
         self._bulk_waiting = gauge("bulk_jobs_waiting", "Bulk jobs in the queue.", "livesum")
         self._in_flight = gauge("calls_in_flight", "Calls in flight.", "livesum")
         self._watchers = gauge("watchers", "Open watches and long polls.", "livesum")
+        self._held = gauge("held_bytes", "Memory charged to callers.", "livesum", "use")
+        self._shed = counter("connections_shed", "Connections closed to make room.")
         self._live_games = gauge("live_games", "Unfinished games, backends' aside.", "livemax")
         self._backend_live_games = gauge(
             "backend_live_games", "A backend's unfinished games.", "livemax", "backend"
@@ -118,5 +120,10 @@ class Metrics:
         self._bulk_running.set(dispatcher.workload.running)
         self._bulk_waiting.set(dispatcher.workload.waiting)
         self._in_flight.set(dispatcher.in_flight)
-        self._watchers.set(tables.feeds.watchers)
+        self._watchers.set(dispatcher.ledger.places.count)
+        ledger = dispatcher.ledger
+        self._held.labels("watchers").set(ledger.places.bytes)
+        self._held.labels("traffic").set(ledger.traffic)
+        self._shed.inc(ledger.shed)
+        ledger.shed = 0
         self._store_up.set(tables.store.healthy)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -14,6 +15,7 @@ from cardtable.api.dispatch import Dispatcher
 from cardtable.api.grpc_service import GrpcService
 from cardtable.api.rest.app import http_app
 from cardtable.api.rest.pages import Pages
+from cardtable.runtime.accounts import Ledger
 from cardtable.runtime.supervisor import supervise
 from cardtable.server import backend_keys, flags
 from cardtable.server.listeners import GrpcListener, HttpListener, host_and_port
@@ -52,7 +54,15 @@ class Replica:
 
             self._traces = Traces(settings.otlp_endpoint)
         observer = CallObserver(self._metrics, self._traces)
-        self._dispatcher = Dispatcher(self._tables, observer, settings.max_calls_in_flight)
+        self._ledger = Ledger(
+            self._tables.repository.workload,
+            settings.max_memory_mb << 20,
+            settings.max_watchers,
+            _max_connections(),
+        )
+        self._dispatcher = Dispatcher(
+            self._tables, self._ledger, observer, settings.max_calls_in_flight
+        )
 
     async def run(self, on_listening: Callable[[Addresses], None]) -> None:
         """Serves until asked to stop, as by SIGTERM, and then drains."""
@@ -70,7 +80,8 @@ class Replica:
             at_exit.push_async_callback(tables.close)
 
             pages = Pages(self._why_not_ready)
-            http = HttpListener(settings, http_app(dispatcher, pages, flags.cors_origins(settings)))
+            app = http_app(dispatcher, pages, flags.cors_origins(settings))
+            http = HttpListener(settings, self._ledger, app)
             grpc = GrpcListener(settings, GrpcService(dispatcher))
             await grpc.set_serving(tables.store.reached)
             for task in (
@@ -95,7 +106,7 @@ class Replica:
         if self._settings.metrics_port is None:
             return None
         app = self._metrics.http_app(self._tables, self._dispatcher)
-        listener = HttpListener(self._settings, app, "metrics_port")
+        listener = HttpListener(self._settings, self._ledger, app, "metrics_port")
         await listener.start()
         at_exit.push_async_callback(listener.stop, _SCRAPE_GRACE_SECONDS)
         return listener.port
@@ -137,7 +148,6 @@ def _limits(settings: Settings) -> Limits:
         max_new_games_per_second=settings.max_new_games_per_second,
         max_seat_changes=settings.max_seat_changes,
         max_bot_moves_per_hour=settings.max_bot_moves_per_hour,
-        max_watchers=settings.max_watchers,
         cache_games=settings.cache_games,
         search_workers=settings.search_workers,
         heartbeat_seconds=settings.heartbeat_seconds,
@@ -145,6 +155,16 @@ def _limits(settings: Settings) -> Limits:
         backend_keys=keys,
         backend_max_live_games=backend_keys.read_caps(settings, keys),
     )
+
+
+def _max_connections() -> int:
+    """Some file descriptors are left for the store, the pages and new connections."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    most_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return sys.maxsize if most_files == resource.RLIM_INFINITY else most_files * 7 // 8
 
 
 def _addresses(

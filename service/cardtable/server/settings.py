@@ -104,6 +104,9 @@ class Settings(BaseSettings):
     max_memory_store_mb: int = Field(
         1024, ge=1, description="The memory that games may take when there is no Redis."
     )
+    max_memory_mb: int = Field(
+        512, ge=256, description="The memory that a process stays under, whatever callers do."
+    )
     max_watchers: int = Field(20_000, ge=1, description="Open watches and long polls per process.")
     max_calls_in_flight: int = Field(
         4096, ge=1, description="Calls in flight per process; more are shed with OVERLOADED."

@@ -40,7 +40,7 @@ class Tables:
         self.store = store
         workload = Workload(limits.max_bot_moves_per_hour)
         self.repository = repository = Repository(store, limits.cache_games, workload)
-        self.feeds = Feeds(repository, limits.max_watchers)
+        self.feeds = Feeds(repository)
         self.presence = Presence(store, self.feeds.show_presence)
         self.backend_keys = limits.backend_keys
         self._notice_feeds = NoticeFeeds(store)
@@ -49,7 +49,7 @@ class Tables:
         self._scheduler = Scheduler(store, workload, due_turns)
         repository.on_due = self._scheduler.expect
 
-        admission = Admission(store, limits)
+        self.admission = admission = Admission(store, limits)
         games, queries = GameCalls(repository, admission, limits), QueryCalls(repository, limits)
         moves, seats = MoveCalls(repository), SeatCalls(repository, limits)
         controls, rematches = ControlCalls(repository, limits), RematchCalls(repository, admission)

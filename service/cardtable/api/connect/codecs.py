@@ -5,8 +5,7 @@ from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
 
 from cardtable.api.methods import Method
-from cardtable.api.rest.json_in import fill
-from cardtable.api.rest.json_text import parse_body
+from cardtable.api.rest.json_in import parse_json
 from cardtable.api.wire import parse_request
 from cardtable.protojson import to_json
 from cardtable.tables.streams.encoding import EncodedUpdate
@@ -18,11 +17,5 @@ class Codec(NamedTuple):
     encode_update: Callable[[EncodedUpdate], bytes]
 
 
-def _parse_json(method: Method, data: bytes) -> Any:
-    request = method.request_type()
-    fill(request, parse_body(data))
-    return request
-
-
 BINARY = Codec(parse_request, methodcaller("SerializeToString"), attrgetter("binary"))
-JSON = Codec(_parse_json, to_json, attrgetter("json"))
+JSON = Codec(parse_json, to_json, attrgetter("json"))

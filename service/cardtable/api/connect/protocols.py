@@ -14,7 +14,6 @@ from google.rpc import code_pb2
 from google.rpc.status_pb2 import Status
 
 from cardtable.api.connect.codecs import BINARY, JSON, Codec
-from cardtable.engine.errors import Refusal
 from cardtable.tables.model.errors import invalid
 
 # What comes before each message: flags, and its length.
@@ -27,6 +26,8 @@ _UNESCAPED = "".join(map(chr, range(0x20, 0x7F))).replace("%", "")
 class Protocol(ABC):
     # Its name in logs and metrics.
     transport: str
+    # The header that says how a message is compressed.
+    encoding_header: str
 
     def __init__(self, content_type: str, codec: Codec) -> None:
         self.content_type = content_type
@@ -43,19 +44,18 @@ class Protocol(ABC):
     def frame(self, data: bytes, flags: int = 0) -> bytes:
         return _PREFIX.pack(flags, len(data)) + data
 
-    def unframe(self, body: bytes) -> bytes:
-        """The request's one message."""
+    def unframe(self, body: bytes) -> tuple[bytes, bool]:
+        """The request's one message, and whether it is marked as compressed."""
         if len(body) >= _PREFIX.size:
             flags, length = _PREFIX.unpack_from(body)
-            if flags == _COMPRESSED:
-                raise compressed()
-            if not flags and length == len(body) - _PREFIX.size:
-                return body[_PREFIX.size :]
-        raise invalid("The body must be one message, after a zero byte and its length in 4 bytes.")
+            if flags in (0, _COMPRESSED) and length == len(body) - _PREFIX.size:
+                return body[_PREFIX.size :], flags == _COMPRESSED
+        raise invalid("The body must be one message, after a flag byte and its length in 4 bytes.")
 
 
 class _Connect(Protocol):
     transport = "connect"
+    encoding_header = "connect-content-encoding"
 
     def timeout(self, headers: Mapping[str, str]) -> float | None:
         if (text := headers.get("connect-timeout-ms")) is None:
@@ -71,8 +71,8 @@ class ConnectUnary(_Connect):
     def frame(self, data: bytes, flags: int = 0) -> bytes:
         return data
 
-    def unframe(self, body: bytes) -> bytes:
-        return body
+    def unframe(self, body: bytes) -> tuple[bytes, bool]:
+        return body, False
 
     def ending(self, status: Status) -> bytes:
         return orjson.dumps(_connect_error(status)) if status.code else b""
@@ -86,6 +86,7 @@ class ConnectStream(_Connect):
 
 class GrpcWeb(Protocol):
     transport = "grpc-web"
+    encoding_header = "grpc-encoding"
 
     def timeout(self, headers: Mapping[str, str]) -> float | None:
         if (text := headers.get("grpc-timeout")) is None:
@@ -110,7 +111,7 @@ class GrpcWebText(GrpcWeb):
     def frame(self, data: bytes, flags: int = 0) -> bytes:
         return b64encode(super().frame(data, flags))
 
-    def unframe(self, body: bytes) -> bytes:
+    def unframe(self, body: bytes) -> tuple[bytes, bool]:
         try:
             # Each of a client's writes may have padding of its own.
             decoded = b"".join(map(b64decode, re.split(rb"(?<==)(?!=)", body, maxsplit=16)))
@@ -133,10 +134,6 @@ PROTOCOLS = {
         GrpcWebText("application/grpc-web-text+proto", BINARY),
     )
 }
-
-
-def compressed() -> Refusal:
-    return Refusal("METHOD_NOT_ALLOWED", "This port takes no compressed requests.")
 
 
 def _connect_error(status: Status) -> dict[str, Any]:

@@ -9,19 +9,14 @@ from google.rpc.status_pb2 import Status
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from cardtable.api.connect.protocols import (
-    PROTOCOLS,
-    ConnectStream,
-    ConnectUnary,
-    Protocol,
-    compressed,
-)
+from cardtable.api.bodies import inflate, parse_in_turn, read_body
+from cardtable.api.connect.protocols import PROTOCOLS, ConnectStream, ConnectUnary, Protocol
 from cardtable.api.connect.replies import Reply
 from cardtable.api.direct import outlet_of
 from cardtable.api.dispatch import Dispatcher, Origin, caller_from
 from cardtable.api.errors import as_status
 from cardtable.api.methods import SERVICE, UNARY, WATCH, Method, may_wait
-from cardtable.api.rest.requests import headers_of, read_body
+from cardtable.api.rest.requests import HOLD, headers_of
 from cardtable.api.rest.responses import send_json, send_refusal, while_connected
 from cardtable.api.rest.routes import wrong_verb
 from cardtable.engine.errors import Refusal, quoted
@@ -74,7 +69,7 @@ class _Call:
         self._headers = headers
         self._scope = scope
         self._caller = caller_from(headers)
-        self._origin = Origin(protocol.transport, headers.get("traceparent", ""))
+        self._origin = Origin(protocol.transport, scope[HOLD], headers.get("traceparent", ""))
         self._reply = Reply(protocol, send)
 
     async def run(self, receive: Receive) -> None:
@@ -91,10 +86,18 @@ class _Call:
         return await (while_connected(receive, answering) if is_long else answering)
 
     async def _read(self, receive: Receive) -> Any:
-        if self._headers.get("content-encoding", "identity") != "identity":
-            raise compressed()
-        data = self._protocol.unframe(await read_body(self._headers, receive))
-        return self._protocol.codec.parse(self._method, data)
+        method, headers, hold = self._method, self._headers, self._origin.hold
+        self._dispatcher.check_key(method, self._caller)
+        # Base64 adds a third.
+        body = await read_body(method, headers, receive, framing=method.max_bytes // 2)
+        body = await inflate(method, body, headers.get("content-encoding", ""), hold)
+        data, is_compressed = self._protocol.unframe(body)
+        if is_compressed:
+            name = self._protocol.encoding_header
+            if headers.get(name, "identity").lower() == "identity":
+                raise invalid(f"The message is marked as compressed, but {name} does not say how.")
+            data = await inflate(method, data, headers[name], hold)
+        return await parse_in_turn(method, data, self._protocol.codec.parse, hold)
 
     async def _answer(self, request: Any, seconds: float | None) -> None:
         handle = self._watch if self._method is WATCH else self._unary

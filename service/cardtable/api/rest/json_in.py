@@ -14,14 +14,23 @@ from typing import Any
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
+from cardtable.api.methods import Method
+from cardtable.api.rest.json_text import parse_body
 from cardtable.engine.errors import Refusal, excerpt, quoted
 from cardtable.engine.wording import listed
+from cardtable.runtime import budget
 from cardtable.tables.model.errors import invalid
 
 _INTEGER = re.compile("-?[0-9]{1,20}")
 _DURATION = re.compile(r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+
+def parse_json(method: Method, data: bytes) -> Any:
+    request = method.request_type()
+    fill(request, parse_body(data))
+    return request
 
 
 def fill(message: Any, members: Any, path: str = "") -> None:
@@ -101,9 +110,8 @@ def _fill_many(container: Any, field: Any, values: Any, where: str) -> None:
             container[_text(key, f"{where}.key")] = _text(value, f"{where}.value")
     elif not isinstance(values, list):
         raise _wrong(where, "must be a list")
-    elif len(values) > 1024:
-        # No list in a request is this long, and walking a huge one would hold up other calls.
-        raise _wrong(where, f"has {len(values):,} entries, which is too many")
+    elif len(values) > (limit := budget.MAX_LIST_ENTRIES):
+        raise _wrong(where, f"has {len(values):,} entries; the limit is {limit:,}", max=limit)
     elif field.message_type:
         for index, value in enumerate(values):
             _fill_message(container.add(), value, f"{where}[{index}]")

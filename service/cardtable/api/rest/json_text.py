@@ -1,15 +1,11 @@
 """A request's body, as people and their tools write it, to Python values."""
 
 import json
-import re
 from typing import Any, NoReturn
 
 from cardtable.engine.errors import excerpt, quoted
+from cardtable.runtime import budget
 from cardtable.tables.model.errors import invalid
-
-_DEEPEST = 32
-# The closing quote is optional, so that an unclosed string is passed over once and not retried.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
 def parse_body(body: bytes) -> Any:
@@ -20,8 +16,8 @@ def parse_body(body: bytes) -> Any:
         raise invalid("The body is not UTF-8 text. Save or send it as UTF-8.") from None
     if not text.strip():
         return {}
-    if text.count("{") + text.count("[") > _DEEPEST:
-        _check_depth(text)
+    if len(text) > budget.MAX_JSON_VALUES:
+        _check_value_count(text)
     try:
         return _decoder.decode(text)
     except json.JSONDecodeError as error:
@@ -29,21 +25,16 @@ def parse_body(body: bytes) -> Any:
         raise invalid(
             f"The body is not JSON. {problem} at line {error.lineno}, column {error.colno}."
         ) from None
+    except RecursionError:
+        raise invalid("The body is nested far deeper than any request is.") from None
     except ValueError:
         raise invalid("The body has a number that is too long.") from None
 
 
-def _check_depth(text: str) -> None:
-    depth = 0
-    for found in _STRING_OR_BRACKET.finditer(text):
-        if found[0] in "[{":
-            depth += 1
-            if depth > _DEEPEST:
-                raise invalid(
-                    f"The body is nested over the limit of {_DEEPEST} levels.", max=_DEEPEST
-                )
-        elif found[0] in "]}":
-            depth -= 1
+def _check_value_count(text: str) -> None:
+    """Every value follows a comma or a bracket, so this counts them without parsing."""
+    if sum(map(text.count, ",[{")) > (limit := budget.MAX_JSON_VALUES):
+        raise invalid(f"The body has over {limit:,} values, which is the limit.", max=limit)
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

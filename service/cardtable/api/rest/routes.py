@@ -8,8 +8,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cardtable.api.direct import outlet_of
 from cardtable.api.dispatch import Dispatcher, Origin, caller_from
-from cardtable.api.methods import METHODS, WATCH, Method, may_wait
-from cardtable.api.rest.requests import headers_of, read_request
+from cardtable.api.methods import METHODS, MOVES, NEW_GAME, WATCH, Method, may_wait
+from cardtable.api.rest.requests import HOLD, headers_of, read_request
 from cardtable.api.rest.responses import (
     as_event,
     send_events,
@@ -64,6 +64,8 @@ class Routes:
             game_id, slash, action = path.removeprefix(_GAMES).partition("/")
             path = f"{_GAMES}{{game_id}}{slash}{action}"
         method = self._routes.get((scope["method"], path))
+        if method not in MOVES:
+            await self._dispatcher.workload.pace(1)
         if method is None:
             verbs = sorted(verb for verb, known in self._routes if known == path)
             if not verbs:
@@ -72,8 +74,10 @@ class Routes:
             return await send_refusal(send, wrong_verb(listed(verbs)), [allow])
 
         headers = headers_of(scope)
-        origin = Origin("rest", headers.get("traceparent", ""))
+        origin = Origin("rest", scope[HOLD], headers.get("traceparent", ""))
         try:
+            if method is NEW_GAME:
+                self._dispatcher.check_key(method, caller_from(headers))
             request = await read_request(method, game_id, headers, scope, receive)
         except ClientDisconnect:
             return self._dispatcher.note_abandoned(method, origin)

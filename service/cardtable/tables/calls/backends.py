@@ -63,7 +63,8 @@ class BackendCalls:
         self, reader: NoticeReader, caller: Caller, count: int, seconds: float
     ) -> list[api.Notice]:
         give_up_at = time.monotonic() + seconds
-        with self._feeds.count_watcher(), self._notice_feeds.follow(caller.backend) as poll:
+        self._feeds.check_open()
+        with self._notice_feeds.follow(caller.backend) as poll:
             quiet = poll.at_end(reader.places)
             shards = set(range(SHARDS)) - quiet
             while True:

@@ -3,6 +3,7 @@
 from google.protobuf.message import DecodeError
 
 from cardtable.engine.errors import Refusal
+from cardtable.runtime.budget import PARSED_RATIO
 from cardtable.runtime.workload import SLICE
 from cardtable.storage.unknown import has_unknown_field
 from cardtable.storage.v1.table_pb2 import Grant
@@ -24,9 +25,6 @@ from cardtable.tables.persistence.transaction import Transaction
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.event_pb2 import CAUSE_HOST
 
-# How much more memory stacked decks take as a message than on the wire.
-_PARSED_SIZE_RATIO = 10
-
 
 class GameCalls:
     def __init__(self, repository: Repository, admission: Admission, limits: Limits) -> None:
@@ -41,7 +39,7 @@ class GameCalls:
         if not (_has_only_bots(request) or len(request.decks) > SLICE):
             return await self._new_game(request, caller, response)
         # It waits before anything is stored, so that it is either played or shed.
-        async with self._repository.workload.bulk(request.ByteSize() * _PARSED_SIZE_RATIO):
+        async with self._repository.workload.bulk(request.ByteSize() * PARSED_RATIO):
             return await self._new_game(request, caller, response)
 
     async def _new_game(

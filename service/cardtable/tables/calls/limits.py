@@ -15,7 +15,6 @@ class Limits:
     max_new_games_per_second: float
     max_seat_changes: int
     max_bot_moves_per_hour: int
-    max_watchers: int
     cache_games: int
     search_workers: int
     heartbeat_seconds: float

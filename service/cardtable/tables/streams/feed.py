@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from cardtable.runtime.workload import SLICE
+from cardtable.runtime.workload import SLICE, current_peer
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.streams.cursor import Cursor, read_page
@@ -16,6 +16,7 @@ from cardtable.tables.streams.page import Connected, Page
 # How many of our own etags to remember, so that we can ignore their pub/sub echoes.
 _OWN_ETAGS = 4
 _TIMER_STEP_SECONDS = 0.001
+_WAKES_PER_TURN = 64
 
 
 class Delivery(NamedTuple):
@@ -37,11 +38,13 @@ class Feed:
     """It keeps no updates. Those who are waiting are handed them, and the others read the log."""
 
     __slots__ = (
+        "_deliveries",
         "_game_id",
         "_is_fetching",
         "_own_etags",
         "_reads",
         "_repository",
+        "_waking",
         "change_count",
         "connected",
         "etag",
@@ -60,6 +63,9 @@ class Feed:
         self._own_etags: tuple[str, ...] = ()
         self._is_fetching = False
         self._reads: dict[tuple[int, int | None, int], asyncio.Task[Page]] = {}
+        # For a crowd: the task that wakes it, and the newest delivery that it has yet to start on.
+        self._waking: asyncio.Task[None] | None = None
+        self._deliveries: list[Delivery | None] = []
 
     def announce(self, etag: str | None) -> None:
         """Has every watcher read the log."""
@@ -134,8 +140,29 @@ class Feed:
             task.exception()
 
     def _wake(self, delivery: Delivery | None) -> None:
-        for follower in self.followers:
-            follower.wake(delivery)
+        if len(self.followers) <= _WAKES_PER_TURN:
+            for follower in self.followers:
+                follower.wake(delivery)
+        else:
+            self._deliveries = [delivery]
+            self._waking = self._waking or asyncio.create_task(self._wake_crowd())
+
+    async def _wake_crowd(self) -> None:
+        """Wakes the players first, and in turns, so that a crowd holds up no other game.
+
+        A watcher that misses a delivery reads that version from the log.
+        """
+        current_peer.set(self._game_id)
+        while self._deliveries:
+            delivery = self._deliveries.pop()
+            crowd = sorted(self.followers, key=lambda follower: follower.cursor.seat is None)
+            for start in range(0, len(crowd), _WAKES_PER_TURN):
+                await self._repository.workload.turn()
+                for follower in crowd[start : start + _WAKES_PER_TURN]:
+                    follower.wake(delivery)
+                # Those just woken must run first, so that their work is counted.
+                await asyncio.sleep(0)
+        self._waking = None
 
 
 class Follower:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cardtable.engine.errors import Refusal
 from cardtable.store.base import StoreUnavailable
 from cardtable.tables.model import errors
 from cardtable.tables.model.tokens import is_game_id
@@ -20,51 +19,32 @@ _RECHECK_BATCH = 250
 
 
 class Feeds:
-    def __init__(self, repository: Repository, max_watchers: int) -> None:
-        self.watchers = 0
+    def __init__(self, repository: Repository) -> None:
         self.closed = asyncio.Event()
         self._repository = repository
-        self._max_watchers = max_watchers
         self._feeds: dict[str, Feed] = {}
         repository.before_commit = self._expect
-
-    @contextmanager
-    def count_watcher(self) -> Iterator[None]:
-        self.check_open()
-        if self.watchers >= self._max_watchers:
-            raise Refusal(
-                "TOO_MANY_WATCHERS",
-                f"This replica's limit of {self._max_watchers:,} watchers is reached. "
-                "Try again later.",
-                max=self._max_watchers,
-            )
-        self.watchers += 1
-        try:
-            yield
-        finally:
-            self.watchers -= 1
 
     @contextmanager
     def follow(self, game_id: str, cursor: Cursor) -> Iterator[Follower]:
         self.check_open()
         if not is_game_id(game_id):
             raise errors.game_not_found()
-        with self.count_watcher():
-            feed = self._feeds.get(game_id)
-            if feed is None:
-                feed = self._feeds[game_id] = Feed(game_id, self._repository)
-                self._repository.store.subscribe(game_id)
-            follower = Follower(feed, cursor)
-            feed.followers.add(follower)
-            try:
-                yield follower
-            finally:
-                if follower.alarm:
-                    follower.alarm.cancel()
-                feed.followers.remove(follower)
-                if not feed.followers:
-                    del self._feeds[game_id]
-                    self._repository.store.unsubscribe(game_id)
+        feed = self._feeds.get(game_id)
+        if feed is None:
+            feed = self._feeds[game_id] = Feed(game_id, self._repository)
+            self._repository.store.subscribe(game_id)
+        follower = Follower(feed, cursor)
+        feed.followers.add(follower)
+        try:
+            yield follower
+        finally:
+            if follower.alarm:
+                follower.alarm.cancel()
+            feed.followers.remove(follower)
+            if not feed.followers:
+                del self._feeds[game_id]
+                self._repository.store.unsubscribe(game_id)
 
     def announce(self, game_id: str, etag: str | None) -> None:
         if feed := self._feeds.get(game_id):
