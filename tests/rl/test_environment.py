@@ -50,6 +50,28 @@ def test_the_result_is_the_only_reward(game):
     assert [points[agent] for agent in env.possible_agents] == result.points
 
 
+@pytest.mark.parametrize("cut", [["player_2"], [f"player_{seat}" for seat in range(4)]])
+def test_a_truncated_episode_ends_for_every_agent_with_no_reward(cut):
+    env, ended = short_env("spades"), []
+    env.reset(seed=1)
+    env.truncations.update(dict.fromkeys(cut, True))
+    for agent in env.agent_iter(20):
+        seen, reward, terminated, truncated, _ = env.last()
+        assert (reward, terminated) == (0, False)
+        ended += [agent] * truncated
+        env.step(None if truncated else seen["action_mask"].argmax())
+    assert (sorted(ended), env.agents) == (env.possible_agents, [])
+    env.reset()
+    assert not any(env.truncations.values())
+
+
+def test_render_warns_that_there_is_no_render_mode():
+    env = rl.env("stortok")
+    env.reset()
+    with pytest.warns(UserWarning, match="no render mode"):
+        assert env.render() is None
+
+
 def test_a_seed_fixes_a_series_of_different_games():
     def series(seed):
         env, deals = rl.env("spades"), []

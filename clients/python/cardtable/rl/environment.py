@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import logger, spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
@@ -73,11 +73,18 @@ class Environment(AECEnv[str, Observation, Any]):
 
     def step(self, action: Any) -> None:
         """An action that the mask forbids raises `Refusal`, and changes nothing."""
-        if self.terminations[self.agent_selection]:
+        if self.truncations[self.agent_selection]:
+            # The game cannot go on without one of its seats.
+            self.truncations = dict.fromkeys(self.agents, True)
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         self.match.play(word_for(self.match.game.name, action))
         self._follow_match()
+
+    def render(self) -> None:
+        """Only warns, as PettingZoo's own environments do when they have no render mode."""
+        logger.warn("This environment has no render mode. Look at env.unwrapped.match instead.")
 
     def _follow_match(self) -> None:
         points, result = self.match.points, self.match.result
