@@ -29,7 +29,9 @@ services:
 
   redis:
     image: docker.io/library/redis:7.4-alpine
-    command: redis-server --appendonly yes --appendfsync always --maxmemory 512mb --maxmemory-policy noeviction
+    command: >-
+      redis-server --appendonly yes --appendfsync always
+      --maxmemory 512mb --maxmemory-policy noeviction --list-compress-depth 1
     volumes: ["games:/data"]
     networks: [store]
     healthcheck:

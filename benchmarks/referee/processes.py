@@ -39,13 +39,18 @@ def _cpu_seconds(pid: int) -> float:
 @contextmanager
 def cardtable(**settings: Any) -> Iterator[Service]:
     """With default settings, its log going to a file, and a Redis of its own."""
-    with RedisProcess() as redis, ServerProcess(redis_url=redis.url, **settings) as server:
+    # The peers keep games in memory, so this Redis does too.
+    settings = {"redis_allow_data_loss": True, **settings}
+    with (
+        RedisProcess("appendonly no") as redis,
+        ServerProcess(redis_url=redis.url, **settings) as server,
+    ):
         yield Service(server.process.pid, server.settings["http_port"], server.grpc_address, redis)
 
 
 @contextmanager
 def second_replica(first: Service) -> Iterator[Service]:
-    with ServerProcess(redis_url=first.redis.url) as server:
+    with ServerProcess(redis_url=first.redis.url, redis_allow_data_loss=True) as server:
         port = server.settings["http_port"]
         yield Service(server.process.pid, port, server.grpc_address, first.redis, (first.pid,))
 

@@ -1,11 +1,12 @@
 """Someone who uses the service while things break, and afterwards checks what they were told."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections import Counter
 from contextlib import suppress
 from typing import ClassVar, NamedTuple
 
-from cardtable.client import FailedPrecondition
+from cardtable.client import CardtableError, FailedPrecondition
 
 
 class Load(NamedTuple):
@@ -41,9 +42,18 @@ class Actor(ABC):
 
     async def new_game(self, via, *arguments, **options):
         clock = {"turn_seconds": self.load.turn_seconds, "on_timeout": "forfeit"}
-        game = await via.new_game(*arguments, **clock, **options)
-        self.counts["games"] += 1
-        return game
+        async with asyncio.timeout(120):
+            while True:
+                try:
+                    game = await via.new_game(*arguments, **clock, **options)
+                except CardtableError as error:
+                    # The SDK does not retry this, since a real store stays full for long.
+                    if error.reason != "STORE_FULL":
+                        raise
+                    await asyncio.sleep(0.2)
+                else:
+                    self.counts["games"] += 1
+                    return game
 
 
 async def end(via, game):

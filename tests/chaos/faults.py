@@ -10,7 +10,7 @@ from cardtable.store.base import SHARDS
 from tests.support.games import Game
 from tests.support.ports import wait_until
 from tests.support.topologies import ask
-from tests.support.wire import Grpc, refusal
+from tests.support.wire import Grpc, Refused
 
 
 def kill_a_replica(rig, chance):
@@ -101,7 +101,7 @@ def kill_a_cluster_primary(rig, chance):
     primary = chance.choice(rig.redis.primaries())
     primary.kill()
     rig.redis.await_failover_from(primary)
-    _await_reads_of_every_shard(rig)
+    _await_new_games_everywhere(rig)
     primary.start()
 
 
@@ -110,20 +110,32 @@ def isolate_a_primary(rig, chance):
     primary = rig.redis.owner_of(0)
     with rig.redis.isolating(primary):
         rig.redis.await_failover_from(primary)
-        _await_reads_of_every_shard(rig)
+        _await_new_games_everywhere(rig)
 
 
-def _await_reads_of_every_shard(rig):
-    """No move can be acknowledged yet, since the new primary has no replica."""
+def lose_every_redis_replica(rig, chance):
+    """Play must go on without them."""
+    primaries = rig.redis.primaries()
+    replicas = [node for node in rig.redis.nodes if node not in primaries]
+    for replica in replicas:
+        replica.kill()
+    _await_new_games_everywhere(rig)
+    for replica in replicas:
+        replica.start()
 
-    def reads(api, shard):
-        absent = f"{shard:02x}" + "0" * 32
-        return refusal(api.call, "GetView", gameId=absent).reason == "GAME_NOT_FOUND"
+
+def _await_new_games_everywhere(rig):
+    """Each server must have writes acknowledged, on enough shards to reach every primary."""
+
+    def creates(api, key):
+        with suppress(Refused):
+            game = Game(api, key=key)
+            return game.call("DeleteGame", game.host) == {}
 
     for server in rig.servers:
         with closing(Grpc(server)) as api:
-            for shard in range(0, SHARDS, 3):
-                wait_until(partial(reads, api, shard), "a replica to find the new primary")
+            for _ in range(20):
+                wait_until(partial(creates, api, server.settings.get("api_keys")), "a new game")
 
 
 def fail_over_behind_one_name(rig, chance):
@@ -191,8 +203,24 @@ BY_TOPOLOGY = {
         stall_the_log_pipes,
         stall_the_search_workers,
     ],
-    "one-name": [*_ANYWHERE, fail_over_behind_one_name, stall_the_redis_replica],
-    "sentinel": [*_ANYWHERE, freeze_redis_briefly, kill_the_primary, fail_over_as_planned],
+    "one-name": [
+        *_ANYWHERE,
+        fail_over_behind_one_name,
+        stall_the_redis_replica,
+        lose_every_redis_replica,
+    ],
+    "sentinel": [
+        *_ANYWHERE,
+        freeze_redis_briefly,
+        kill_the_primary,
+        fail_over_as_planned,
+        lose_every_redis_replica,
+    ],
     "cluster": [*_ANYWHERE, freeze_redis, restart_redis_from_its_file, move_slots],
-    "replicated-cluster": [*_ANYWHERE, kill_a_cluster_primary, isolate_a_primary],
+    "replicated-cluster": [
+        *_ANYWHERE,
+        kill_a_cluster_primary,
+        isolate_a_primary,
+        lose_every_redis_replica,
+    ],
 }

@@ -76,7 +76,9 @@ def wait_for_heartbeats(server, game):
 async def test_it_hides_heartbeats_and_outlives_a_restart_that_lost_writes(kind):
     with (
         RedisProcess("appendonly no") as store,
-        ServerProcess(redis_url=store.url, heartbeat_seconds=0.02) as server,
+        ServerProcess(
+            redis_url=store.url, redis_allow_data_loss=True, heartbeat_seconds=0.02
+        ) as server,
         sdk.Client(server.grpc_address) as direct,
     ):
         game = direct.new_game("spades")

@@ -11,6 +11,7 @@ import trustme
 from cardtable.server import flags
 from cardtable.server.flags import WrongSetting, read_settings
 from cardtable.server.settings import Settings
+from cardtable.server.settings_command import settings_command
 from tests.service.test_lifecycle import failed_start
 from tests.support.games import ONE_HAND
 from tests.support.redis_process import RedisProcess
@@ -39,12 +40,21 @@ def test_quotes_and_white_space_around_any_value_are_dropped(wrapping):
         ("log_level", "INFO", "info"),
         ("log_level", "Warn", "warning"),
         ("log_format", "JSON", "json"),
+        ("redis_wait_replicas", "Auto", "auto"),
+        ("redis_wait_replicas", "2", 2),
         ("host", "[::1]", "::1"),
         ("redis_prefix", "Cards", "Cards"),
     ],
 )
 def test_other_spellings(name, typed, meant):
     assert getattr(read_settings({name: typed, **REDIS}), name) == meant
+
+
+@pytest.mark.parametrize("after", [[], ["--host=::1"], ["true"]])
+def test_a_switch_needs_no_value(after):
+    given = []
+    settings_command(given.append)(["--redis-allow-data-loss", *after], standalone_mode=False)
+    assert given[0]["redis_allow_data_loss"] == "true"
 
 
 @pytest.mark.parametrize(("has_ipv6", "meant"), [(True, "::"), (False, "0.0.0.0")])

@@ -182,12 +182,12 @@ def user_with(shared_redis):
     ],
 )
 async def test_what_an_acl_denies_is_named(user_with, rules, named):
-    assert named in await refusal_of(RedisStore(user_with(rules), wait_replicas=1))
+    assert named in await refusal_of(RedisStore(user_with(rules)))
 
 
 @pytest.mark.parametrize("rule", ["resetchannels", "-@pubsub"])
 async def test_denied_channels_are_named_and_games_go_on(user_with, rule):
     with capture_logs() as logs:
-        async with opened(RedisStore(user_with([rule, "-wait"]), "cardtable:acl")) as store:
+        async with opened(RedisStore(user_with([rule, "-wait"]), "cardtable:acl", 0)) as store:
             assert await store.games.commit(creation(store)) is COMMITTED
     assert [log["channels"] for log in logs if "denies" in log["event"]] == ["cardtable:acl:*"]

@@ -18,7 +18,7 @@ from tests.support.topologies import Cluster, OneName, ReplicatedCluster, Sentin
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("topologies")]
 
 
-def store_at(redis_url, redis_wait_replicas=0):
+def store_at(redis_url, redis_wait_replicas="auto"):
     return RedisStore(parse_url(redis_url), uuid.uuid4().hex, redis_wait_replicas)
 
 
@@ -129,7 +129,7 @@ async def test_a_demoted_primary_is_left_even_if_it_takes_writes():
     with OneName() as topology:
         (old,) = topology.primaries()
         assert ask(old, "CONFIG", "SET", "replica-read-only", "no")
-        async with opened(store_at(topology.settings["redis_url"])) as store:
+        async with opened(store_at(topology.settings["redis_url"], 0)) as store:
             await asyncio.to_thread(topology.swap_roles)
             topology.move_name()
 
@@ -144,7 +144,7 @@ async def test_a_cluster_primary_that_is_cut_off_from_its_peers_is_not_believed(
     with ReplicatedCluster() as topology:
         isolated, prefix = topology.owner_of(0), uuid.uuid4().hex
         target = parse_url(f"redis+cluster://127.0.0.1:{isolated.port}")
-        async with opened(RedisStore(target, prefix, 1)) as store:
+        async with opened(RedisStore(target, prefix)) as store:
             commit = creation(store, shard=0)
             await eventually(store.games.commit, commit)
             with topology.isolating(isolated):

@@ -80,7 +80,7 @@ class Sentinel(Topology):
     """A primary, two replicas and three sentinels."""
 
     def start(self):
-        config = (*DURABLE, "min-replicas-to-write 1", QUICK_SYNC)
+        config = (*DURABLE, QUICK_SYNC)
         primary = self.start_node(*config)
         replicas = [self.start_node(*config, f"replicaof 127.0.0.1 {primary.port}") for _ in "12"]
         self.nodes = [primary, *replicas]
@@ -92,10 +92,7 @@ class Sentinel(Topology):
         )
         self.sentinels = [self.start_node(*watching, arguments=["--sentinel"]) for _ in "123"]
         addresses = ",".join(f"127.0.0.1:{sentinel.port}" for sentinel in self.sentinels)
-        self.settings = {
-            "redis_url": f"redis+sentinel://{addresses}/main",
-            "redis_wait_replicas": 1,
-        }
+        self.settings = {"redis_url": f"redis+sentinel://{addresses}/main"}
 
     def primaries(self):
         port = self._port_named_by(self.sentinels[0])
@@ -133,7 +130,7 @@ class OneName(Topology):
         self.nodes = [primary, self.start_node(*config, f"replicaof 127.0.0.1 {primary.port}")]
         self.proxy = self.enter_context(LossyProxy(primary.port))
         url = f"redis://127.0.0.1:{self.proxy.port}"
-        self.settings = {"redis_url": url, "redis_wait_replicas": 1}
+        self.settings = {"redis_url": url}
 
     def is_healthy(self):
         return [replicas_in_step(node) for node in self.primaries()] == [1]
@@ -213,7 +210,6 @@ class ReplicatedCluster(Cluster):
     def start(self):
         self._proxies = {}
         super().start()
-        self.settings["redis_wait_replicas"] = 1
         pairs = [(primary, self._add_node()) for primary in self.nodes[:3]]
         for _, replica in pairs:
             self._introduce(replica)

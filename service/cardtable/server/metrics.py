@@ -81,6 +81,9 @@ class Metrics:
         self._backend_live_games = gauge(
             "backend_live_games", "A backend's unfinished games.", "livemax", "backend"
         )
+        self._store_fullness = gauge(
+            "store_fullness_ratio", "The share of the store that is in use.", "livemax"
+        )
         self._store_up = gauge(
             "store_up", "0 while the store is failing commands, else 1.", "livemin"
         )
@@ -126,4 +129,5 @@ class Metrics:
         self._held.labels("traffic").set(ledger.traffic)
         self._shed.inc(ledger.shed)
         ledger.shed = 0
+        self._store_fullness.set(tables.store.fullness)
         self._store_up.set(tables.store.healthy)

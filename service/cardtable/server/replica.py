@@ -137,7 +137,13 @@ def _store(settings: Settings) -> Store:
     retention = Retention(settings.notice_ttl_seconds * 1000, settings.max_notices_mb << 20)
     if target is None:
         return MemoryStore(settings.max_memory_store_mb << 20, retention)
-    return RedisStore(target, settings.redis_prefix, settings.redis_wait_replicas, retention)
+    return RedisStore(
+        target,
+        settings.redis_prefix,
+        settings.redis_wait_replicas,
+        retention,
+        settings.redis_allow_data_loss,
+    )
 
 
 def _limits(settings: Settings) -> Limits:

@@ -8,6 +8,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from cardtable.server import spellings
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+# Settings whose values are fixed words, in which capitals do not matter.
+_WORDS = ("log_level", "log_format", "redis_wait_replicas")
 
 
 class Settings(BaseSettings):
@@ -53,11 +55,15 @@ class Settings(BaseSettings):
     redis_prefix: str = Field(
         "cardtable", pattern=r"^[A-Za-z0-9_.:-]{1,64}$", description="What every key starts with."
     )
-    redis_wait_replicas: int = Field(
-        0,
-        ge=0,
-        le=16,
-        description="Redis replicas that must have a change before it is acknowledged.",
+    redis_wait_replicas: Annotated[int, Field(ge=0, le=16)] | Literal["auto"] = Field(
+        "auto",
+        description="Redis replicas that must have a change before it is acknowledged. "
+        "auto is 1 while the primary has a replica, and else 0.",
+    )
+    redis_allow_data_loss: bool = Field(
+        False,
+        description="Accepts a Redis that evicts keys, "
+        "or that has neither an append-only file nor a replica.",
     )
 
     api_keys: SecretStr | None = Field(
@@ -153,5 +159,4 @@ class Settings(BaseSettings):
             return spellings.host(text)
         if text.lower() == "warn" and name == "log_level":
             return "warning"
-        # One of a Literal's choices.
-        return text.lower() if text.lower() in kinds else text
+        return text.lower() if name in _WORDS else text

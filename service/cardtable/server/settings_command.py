@@ -15,6 +15,7 @@ from cardtable.server.flags import flag_of
 from cardtable.server.settings import Settings
 
 _FLAGS = [flag_of(name) for name in Settings.model_fields]
+_SWITCHES = [flag_of(name) for name, f in Settings.model_fields.items() if f.annotation is bool]
 _LOOKS_LIKE_FLAG = re.compile(r"-(?!\d*\.?\d+$)\S+")
 
 
@@ -46,6 +47,11 @@ class _DiscreetCommand(TyperCommand):
     ignore_unknown_options = True
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # A switch with no value after it means true.
+        args = [
+            f"{word}=true" if word in _SWITCHES and following.startswith("-") else word
+            for word, following in pairwise([*args, "--"])
+        ]
         # Or `--api-keys $UNSET --workers=2` would make a key of the second flag.
         for flag, value in pairwise(args):
             if flag in _FLAGS and _LOOKS_LIKE_FLAG.fullmatch(value):

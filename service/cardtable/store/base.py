@@ -56,6 +56,10 @@ class Store(Protocol):
     def healthy(self) -> bool:
         """Whether it has taken every command of the last few seconds."""
 
+    @property
+    def fullness(self) -> float:
+        """The share of its capacity that was in use when last measured, from 0 to 1."""
+
     async def open(self, listener: Listener) -> None:
         """Connects if it can, and goes on trying if not. May raise `StoreMisconfigured`."""
 
@@ -67,3 +71,8 @@ class Store(Protocol):
         """Has the listener told of the topic's changes. Some may be missed."""
 
     def unsubscribe(self, topic: str) -> None: ...
+
+
+def is_in_reserve(store: Store) -> bool:
+    """Whether only the last tenth is left, which is kept for people to finish their games."""
+    return store.fullness >= 0.9

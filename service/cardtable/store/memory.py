@@ -58,6 +58,10 @@ class MemoryStore:
         self._shards = [_Shard() for _ in range(SHARDS)]
         self._subscribed: set[str] = set()
 
+    @property
+    def fullness(self) -> float:
+        return 1 - self._room / (self._reserve * 10)
+
     async def open(self, listener: Listener) -> None:
         self._listener = listener
         self._sweeper = supervise("expiry", self._sweep)

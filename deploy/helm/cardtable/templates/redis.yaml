@@ -44,6 +44,7 @@ spec:
             --appendfsync, always,
             --maxmemory, {{ quote $redis.maxmemory }},
             --maxmemory-policy, noeviction,
+            --list-compress-depth, "1",
             --requirepass, $(REDISCLI_AUTH)]
           env:
             {{- include "cardtable.bundledPassword" (list $ "REDISCLI_AUTH") | nindent 12 }}

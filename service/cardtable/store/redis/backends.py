@@ -46,14 +46,11 @@ async def await_replicas(router: Router, keys: Keys, shard: int) -> None:
 
 
 class RedisBackendStore:
-    def __init__(
-        self, router: Router, keys: Keys, retention: Retention, waits_for_replicas: bool
-    ) -> None:
+    def __init__(self, router: Router, keys: Keys, retention: Retention) -> None:
         self._router = router
         self._keys = keys
         self._retention_ms = retention.milliseconds
         self._max_shard_bytes = retention.max_bytes // SHARDS
-        self._waits_for_replicas = waits_for_replicas
 
     def commit_command(
         self, commit: Commit, update: IndexUpdate, names: list[str], arguments: Command
@@ -90,7 +87,7 @@ class RedisBackendStore:
 
     async def read_notices(self, backend: str, shard: int, start: Start, count: int) -> NoticePage:
         page = await self._read_notices(backend, shard, start, count)
-        if page.notices and self._waits_for_replicas:
+        if page.notices and self._router.replicas_awaited(shard):
             await await_replicas(self._router, self._keys, shard)
             try:
                 # After a failover, that wait was for another primary, which may lack them.

@@ -56,4 +56,4 @@ def hang_up_hint(error: BaseException, uses_tls: bool) -> dict[str, str]:
 
 def detail(error: BaseException) -> str:
     """The error's own text, safe to log: Redis quotes the arguments of an unknown command."""
-    return str(error).partition(", with args")[0][:300]
+    return str(error).partition(", with args")[0][:500]

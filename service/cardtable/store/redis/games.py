@@ -14,13 +14,10 @@ from cardtable.store.redis.router import Router
 
 
 class RedisGameStore:
-    def __init__(
-        self, router: Router, keys: Keys, backends: RedisBackendStore, waits_for_replicas: bool
-    ) -> None:
+    def __init__(self, router: Router, keys: Keys, backends: RedisBackendStore) -> None:
         self._router = router
         self._keys = keys
         self._backends = backends
-        self._waits_for_replicas = waits_for_replicas
 
     async def commit(self, commit: Commit) -> Outcome:
         game_id, record, update = commit.game_id, commit.idempotency, commit.index_update
@@ -57,7 +54,7 @@ class RedisGameStore:
         return Outcome.COMMITTED if applied else Outcome.CONFLICT
 
     async def confirm(self, game_id: str) -> None:
-        if self._waits_for_replicas:
+        if self._router.replicas_awaited(shard_of(game_id)):
             await await_replicas(self._router, self._keys, shard_of(game_id))
 
     async def load(self, game_id: str) -> bytes | None:

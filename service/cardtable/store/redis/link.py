@@ -35,7 +35,7 @@ class Link:
     for someone else.
     """
 
-    def __init__(self, connect: Callable[[], Connection], wait_replicas: int = 0) -> None:
+    def __init__(self, connect: Callable[[], Connection], wait_replicas: Callable[[], int]) -> None:
         self._connect = connect
         self._connection = connect()
         self._wait_replicas = wait_replicas
@@ -49,7 +49,7 @@ class Link:
         self._should_reconnect = False
 
     def send(self, command: Command, durable: bool = False) -> asyncio.Future[Any]:
-        """The reply, or a `RedisError`. A durable command's waits for Redis's replicas."""
+        """The reply, or a `RedisError`. A durable command's reply waits for Redis's replicas."""
         reply = self._loop.create_future()
         if not self._queued:
             self._wake()
@@ -113,10 +113,11 @@ class Link:
 
     async def _exchange(self, connection: Connection, requests: list[_Request]) -> None:
         packed = [command for command, _, _ in requests]
-        waits = self._wait_replicas > 0 and any(durable for _, durable, _ in requests)
+        wanted = self._wait_replicas()
+        waits = wanted > 0 and any(durable for _, durable, _ in requests)
         if waits:
             # WAIT counts only the writes of its own connection, and does nothing inside Lua.
-            packed.append(pack(("WAIT", self._wait_replicas, _WAIT_MS)))
+            packed.append(pack(("WAIT", wanted, _WAIT_MS)))
         await connection.send_packed_command(b"".join(packed), check_health=False)
         held = []
         for _, durable, reply in requests:
@@ -135,7 +136,7 @@ class Link:
             for reply, value in held:
                 if reply.done():
                     continue
-                if replicas >= self._wait_replicas:
+                if replicas >= wanted:
                     reply.set_result(value)
                 else:
                     reply.set_exception(NotReplicated(f"{replicas} replicas confirmed the write"))

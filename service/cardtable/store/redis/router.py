@@ -16,6 +16,7 @@ from cardtable.store.redis.diagnosis import cause, detail, hang_up_hint, lacks_r
 from cardtable.store.redis.keys import Keys
 from cardtable.store.redis.link import Command, Link, NotReplicated
 from cardtable.store.redis.primary import Primary
+from cardtable.store.redis.replication import WaitReplicas
 from cardtable.store.redis.scripts import SOURCE_BY_SHA
 from cardtable.store.redis.target import Address, Target
 from cardtable.store.redis.topology import Layout, discover, follow_sentinel
@@ -24,6 +25,8 @@ _log = structlog.get_logger()
 
 _CHECK_SECONDS = 1.0
 _CHECK_GAP_SECONDS = 0.1
+# From this fullness on, memory is measured ten times as often, so that no burst eats the reserve.
+_FILLING = 0.5
 # Longer than the gap between the failed polls of a frozen node.
 _CALM_SECONDS = 3.0
 # No command is sent again after this, so that a caller hears within three seconds.
@@ -32,7 +35,9 @@ _RETRY_PAUSE_SECONDS = 0.05
 
 
 class Router:
-    def __init__(self, target: Target, keys: Keys, wait_replicas: int) -> None:
+    def __init__(
+        self, target: Target, keys: Keys, wait_replicas: WaitReplicas, allow_data_loss: bool
+    ) -> None:
         # A new list whenever a shard's server changes, even behind the same address.
         self.layout: Layout = []
         # Whether a primary has run a script.
@@ -42,6 +47,7 @@ class Router:
         self._target = target
         self._keys = keys
         self._wait_replicas = wait_replicas
+        self._allow_data_loss = allow_data_loss
         self._primaries: dict[Address, Primary] = {}
         # To the Cluster nodes that slots are moving to.
         self._importers: dict[Address, Link] = {}
@@ -56,6 +62,14 @@ class Router:
     def healthy(self) -> bool:
         """Every shard is polled with a write, so a Redis that is full or partly down shows too."""
         return self._answers and time.monotonic() - self._refused_at > _CALM_SECONDS
+
+    @property
+    def fullness(self) -> float:
+        return max((primary.fullness for primary in self._primaries.values()), default=0.0)
+
+    def replicas_awaited(self, shard: int) -> int:
+        """How many Redis replicas must have a durable command of this shard."""
+        return self._primaries[self.layout[shard]].replica_wait.count if self.layout else 0
 
     def now(self) -> int:
         """Redis's clock, so that all replicas agree on deadlines."""
@@ -75,9 +89,12 @@ class Router:
             await self._check_primaries()
         except errors.RedisError as error:
             self._report(error)
+        # A replica is listed as online up to a second before it takes writes. This waits that out.
+        await self._probe_all_replicas()
         self._tasks = [
             supervise("redis layout", self._follow_layout),
             supervise("redis monitor", self._monitor),
+            supervise("redis memory", self._measure_memory),
         ]
         if self._target.mode == "sentinel":
             for sentinel in self._target.seeds:
@@ -117,7 +134,7 @@ class Router:
         address = Address(redirect.host or self.layout[shard].host, redirect.port)
         if address not in self._importers:
             connect = partial(self._target.connection, address)
-            self._importers[address] = Link(connect, self._wait_replicas)
+            self._importers[address] = Link(connect, partial(self.replicas_awaited, shard))
         link = self._importers[address]
         # If the ACL denies this, the command is sent back with MOVED, and waits for its slot.
         link.send(("ASKING",)).cancel()
@@ -155,7 +172,11 @@ class Router:
                     await self._suspicious.wait()
             self._suspicious.clear()
             try:
+                known = self.layout
                 await self._discover()
+                if self.layout != known:
+                    # Until it is checked, a new primary's commits wait for a replica it may lack.
+                    await self._check_primaries()
             except (errors.RedisError, StoreMisconfigured) as error:
                 self._report(error)
 
@@ -185,11 +206,17 @@ class Router:
             await asyncio.sleep(_CHECK_SECONDS)
             try:
                 await self._check_primaries()
-                if self._wait_replicas:
-                    await asyncio.gather(*map(self._probe_replicas, self._primaries.values()))
             except (errors.RedisError, StoreMisconfigured) as error:
                 self._answers = False
                 self._report(error)
+            await self._probe_all_replicas()
+
+    async def _measure_memory(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_SECONDS if self.fullness < _FILLING else _CHECK_SECONDS / 10)
+            # The monitor reports a primary that fails.
+            measures = [primary.measure_memory() for primary in self._primaries.values()]
+            await asyncio.gather(*measures, return_exceptions=True)
 
     async def _check_primaries(self) -> None:
         """One sound primary is enough to begin with: a Cluster serves the shards that it can."""
@@ -211,20 +238,23 @@ class Router:
 
     async def _check(self, primary: Primary) -> None:
         known_as = primary.replication_id
-        await primary.check(self._spare_key(primary))
+        # Once games are being played, refusing a new primary would only stop them.
+        must_be_safe = not (self._allow_data_loss or self.reached)
+        await primary.check(self._spare_key(primary), must_be_safe)
         if known_as and known_as != primary.replication_id:
             self.layout = list(self.layout)
 
-    async def _probe_replicas(self, primary: Primary) -> None:
+    async def _probe_all_replicas(self) -> None:
         """Polls do not wait for replicas, so only this shows that no move could be acknowledged."""
-        # The polls meet any other failure for themselves.
-        with contextlib.suppress(errors.RedisError):
-            try:
-                await primary.probe_replicas(self._spare_key(primary))
-            except NotReplicated as error:
-                self._interrupted.update(self._shards_of(primary))
-                self._note_refusal(error)
-                primary.reconnect()
+        probed = [each for each in self._primaries.values() if each.replica_wait.needs_probe]
+        await asyncio.gather(*map(self._probe_replicas, probed))
+
+    async def _probe_replicas(self, primary: Primary) -> None:
+        try:
+            await primary.probe_replicas(self._spare_key(primary))
+        except NotReplicated as error:
+            self._interrupted.update(self._shards_of(primary))
+            self._note_refusal(error)
 
     def _shards_of(self, primary: Primary) -> list[int]:
         return [shard for shard, address in enumerate(self.layout) if address == primary.address]

@@ -9,6 +9,7 @@ from cardtable.store.redis.due import RedisDueStore
 from cardtable.store.redis.games import RedisGameStore
 from cardtable.store.redis.keys import Keys
 from cardtable.store.redis.leases import RedisLeaseStore
+from cardtable.store.redis.replication import WaitReplicas
 from cardtable.store.redis.router import Router
 from cardtable.store.redis.subscriber import Subscriber
 from cardtable.store.redis.target import Target
@@ -19,14 +20,15 @@ class RedisStore:
         self,
         target: Target,
         prefix: str = "cardtable",
-        wait_replicas: int = 0,
+        wait_replicas: WaitReplicas = "auto",
         retention: Retention = DEFAULT_RETENTION,
+        allow_data_loss: bool = False,
     ) -> None:
         self._target = target
         self._keys = Keys(prefix)
-        self._router = Router(target, self._keys, wait_replicas)
-        self.backends = RedisBackendStore(self._router, self._keys, retention, wait_replicas > 0)
-        self.games = RedisGameStore(self._router, self._keys, self.backends, wait_replicas > 0)
+        self._router = Router(target, self._keys, wait_replicas, allow_data_loss)
+        self.backends = RedisBackendStore(self._router, self._keys, retention)
+        self.games = RedisGameStore(self._router, self._keys, self.backends)
         self.due = RedisDueStore(self._router, self._keys)
         self.leases = RedisLeaseStore(self._router, self._keys)
 
@@ -37,6 +39,10 @@ class RedisStore:
     @property
     def healthy(self) -> bool:
         return self._router.healthy
+
+    @property
+    def fullness(self) -> float:
+        return self._router.fullness
 
     async def open(self, listener: Listener) -> None:
         try:

@@ -22,6 +22,8 @@ Layout: TypeAlias = list[Address]
 
 _ASK_SECONDS = 1.0
 _SILENCE_SECONDS = 30
+# A sentinel pings once a second.
+_RECENT_PING_MS = 3000
 
 
 async def discover(target: Target, keys: Keys, known: Layout) -> Layout:
@@ -31,6 +33,19 @@ async def discover(target: Target, keys: Keys, known: Layout) -> Layout:
     if target.mode == "cluster":
         return await _ask_cluster(target, keys, known)
     return [target.seeds[0]] * SHARDS
+
+
+async def is_undisputed(target: Target, primary: Address) -> bool:
+    """Whether most sentinels hear from this primary, and so are not about to replace it.
+
+    Without sentinels, there is nobody to ask.
+    """
+    if target.mode != "sentinel":
+        return True
+    answers = await asyncio.gather(
+        *(_sentinel_vouches(target, seed, primary) for seed in target.seeds), return_exceptions=True
+    )
+    return answers.count(True) > len(answers) / 2
 
 
 async def follow_sentinel(target: Target, sentinel: Address, on_switch: Callable[[], None]) -> None:
@@ -84,7 +99,7 @@ async def _ask_sentinels(target: Target) -> Address:
     answers = await asyncio.gather(
         *(_ask_sentinel(target, seed) for seed in target.seeds), return_exceptions=True
     )
-    # During a failover they disagree, and the highest epoch is the newest word.
+    # During a failover they disagree, and the highest epoch is the most recent.
     if opinions := [answer for answer in answers if not isinstance(answer, BaseException)]:
         return max(opinions)[1]
     failures = [answer for answer in answers if isinstance(answer, BaseException)]
@@ -103,6 +118,18 @@ async def _ask_sentinel(target: Target, sentinel: Address) -> tuple[int, Address
             raise reply
     epoch = int(details[details.index(b"config-epoch") + 1])
     return epoch, Address(address[0].decode(), int(address[1]))
+
+
+async def _sentinel_vouches(target: Target, sentinel: Address, primary: Address) -> bool:
+    command = ("SENTINEL", "MASTER", target.master)
+    (details,) = await _ask(target.sentinel_connection(sentinel), command)
+    facts = dict(zip(details[::2], details[1::2], strict=True))
+    return (
+        Address(facts[b"ip"].decode(), int(facts[b"port"])) == primary
+        # Further flags mean that it is down, or that a failover has begun.
+        and facts[b"flags"] == b"master"
+        and int(facts[b"last-ok-ping-reply"]) < _RECENT_PING_MS
+    )
 
 
 async def _ask_cluster(target: Target, keys: Keys, known: Layout) -> Layout:

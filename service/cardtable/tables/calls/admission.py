@@ -7,7 +7,7 @@ from functools import partial
 
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.rate import TokenBucket
-from cardtable.store.base import Store
+from cardtable.store.base import Store, is_in_reserve
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.tokens import digest, matches
@@ -38,6 +38,12 @@ class Admission:
         return caller.api_key
 
     async def admit(self, owner: str) -> None:
+        if is_in_reserve(self._store):
+            raise Refusal(
+                "STORE_FULL",
+                "The server's storage is nearly full, and what is left is kept for games in play. "
+                "Delete finished games, or try again later.",
+            )
         if owner not in self._quotas:
             limits = self._limits
             self._quotas[owner] = _Quota(

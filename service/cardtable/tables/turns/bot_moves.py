@@ -10,7 +10,7 @@ from cardtable.engine.errors import Refusal
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.notation import write_move
 from cardtable.runtime.workload import SLICE, Overloaded
-from cardtable.store.base import StoreUnavailable
+from cardtable.store.base import StoreUnavailable, is_in_reserve
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.views import fill_view
 from cardtable.tables.persistence.repository import Conflict, Repository
@@ -83,6 +83,8 @@ async def play_on(repository: Repository, first: Transaction) -> list[Transactio
         async with workload.bulk():
             while table.config.answers_at_once(table.turn) and table.version < last_version:
                 await workload.turn()
+                if all(table.config.bots) and is_in_reserve(repository.store):
+                    break
                 transaction = committed[-1].follow_up()
                 await answer(transaction)
                 await repository.commit(transaction)

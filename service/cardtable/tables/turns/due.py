@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
+from cardtable.store.base import is_in_reserve
 from cardtable.store.due import NOT_DUE, Claim
 from cardtable.tables.model.config import STAND_IN
 from cardtable.tables.model.table import Table
@@ -91,7 +92,7 @@ class DueTurns:
         return None
 
     def _has_room(self, table: Table, is_slow: bool, has_people: bool) -> bool:
-        if not has_people and self._workload.bot_moves.is_empty:
+        if not has_people and (self._workload.bot_moves.is_empty or is_in_reserve(self._store)):
             return False
         if is_slow:
             return self._bot_pool.has_room(has_people)
