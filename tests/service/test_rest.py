@@ -39,7 +39,7 @@ def test_a_body_is_read_whatever_its_spelling_and_content_type(rest, body):
     ("body", "hint"),
     [
         (b"{'spades': {}}", "line 1, column 2"),
-        (b"[]", "must be a JSON object"),
+        (b"[1]", "must be a JSON object"),
         (b"\xe5", "UTF-8"),
         (b'{"spades": {"targetscore": 1}}', "'targetscore' in spades. Did you mean targetScore?"),
         (b'{"spades": {}, "stortok": {}}', "only one of spades and stortok"),
@@ -53,7 +53,7 @@ def test_a_body_is_read_whatever_its_spelling_and_content_type(rest, body):
         (b'{"spades": {"maxHands": ' + b"9" * 5000 + b"}}", "too long"),
         (b'{"spades": {"blindBid": "nil"}}', "SPADES_BLIND_BID_NIL"),
         (b'{"spades": {}, "seats": [null]}', "seats[0] must be a JSON object"),
-        (b'{"spades": {}, "seats": {}}', "seats must be a list"),
+        (b'{"spades": {}, "seats": {"name": "A"}}', "seats must be a list"),
         (b'{"spades": {}, "seed": 7}', "seed must be text"),
         (b'{"spades": {}, "seed": "\\ud800"}', "surrogate"),
         (b'{"\\ud800": 1}', "There is no field"),

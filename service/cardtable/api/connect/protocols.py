@@ -98,11 +98,7 @@ class GrpcWeb(Protocol):
 
     def ending(self, status: Status) -> bytes:
         """Always in the body: a page on another origin could not read it from headers."""
-        trailers = f"grpc-status: {status.code}\r\n"
-        if status.code:
-            trailers += f"grpc-message: {quote(status.message, _UNESCAPED)}\r\n"
-            trailers += f"grpc-status-details-bin: {_unpadded(status.SerializeToString())}\r\n"
-        return self.frame(trailers.encode(), _TRAILERS)
+        return self.frame(b"".join(b"%b: %b\r\n" % each for each in trailers_of(status)), _TRAILERS)
 
 
 class GrpcWebText(GrpcWeb):
@@ -130,10 +126,20 @@ PROTOCOLS = {
         GrpcWeb("application/grpc-web", BINARY),
         GrpcWeb("application/grpc-web+proto", BINARY),
         GrpcWeb("application/grpc-web+json", JSON),
+        # What Envoy's grpc_web filter turns a gRPC-Web request into.
+        GrpcWeb("application/grpc", BINARY),
         GrpcWebText("application/grpc-web-text", BINARY),
         GrpcWebText("application/grpc-web-text+proto", BINARY),
     )
 }
+
+
+def trailers_of(status: Status) -> list[tuple[bytes, bytes]]:
+    trailers = {"grpc-status": str(status.code)}
+    if status.code:
+        trailers["grpc-message"] = quote(status.message, _UNESCAPED)
+        trailers["grpc-status-details-bin"] = _unpadded(status.SerializeToString())
+    return [(name.encode(), value.encode()) for name, value in trailers.items()]
 
 
 def _connect_error(status: Status) -> dict[str, Any]:

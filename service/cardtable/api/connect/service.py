@@ -10,7 +10,13 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardtable.api.bodies import inflate, parse_in_turn, read_body
-from cardtable.api.connect.protocols import PROTOCOLS, ConnectStream, ConnectUnary, Protocol
+from cardtable.api.connect.protocols import (
+    PROTOCOLS,
+    ConnectStream,
+    ConnectUnary,
+    Protocol,
+    trailers_of,
+)
 from cardtable.api.connect.replies import Reply
 from cardtable.api.direct import outlet_of
 from cardtable.api.dispatch import Dispatcher, Origin, caller_from
@@ -47,6 +53,8 @@ class ConnectService:
         protocol = (offered if method else PROTOCOLS).get(content_type)
         if protocol is None:
             return await _refuse_content_type(send, list(offered))
+        if content_type == "application/grpc" and "-text" in headers.get("accept", ""):
+            return await _refuse_text_by_proxy(send)
         if method is None:
             problem = f"This port has no call {quoted(name)}. It has every unary call, and Watch."
             return await Reply(protocol, send).refuse(Refusal("METHOD_NOT_ALLOWED", problem))
@@ -124,6 +132,19 @@ class _Call:
         async with aclosing(batches):
             async for updates, _ in batches:
                 await self._reply.stream(updates)
+
+
+async def _refuse_text_by_proxy(send: Send) -> None:
+    """Envoy's base64 ends only at HTTP/2 trailers, so any answer with a body would hang."""
+    refusal = Refusal(
+        "METHOD_NOT_ALLOWED",
+        "A proxy has turned this grpc-web-text call into gRPC. Have the proxy send it to the gRPC "
+        "port, turn off its grpc_web filter, or use gRPC-Web's binary form.",
+    )
+    headers = [(b"content-type", b"application/grpc"), (b"content-length", b"0")]
+    headers += trailers_of(as_status(refusal))
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await send({"type": "http.response.body"})
 
 
 async def _refuse_content_type(send: Send, accepted: list[str]) -> None:

@@ -1,7 +1,9 @@
 """JSON values to request messages.
 
 Protobuf's own parser is several times slower, lets wrong types through, and quotes values, which
-may be secrets. This one names the field and says what belongs there.
+may be secrets. This one names the field and says what belongs there. It also takes what
+ordinary clients write, wherever that has one meaning: every field of a class, with zeros for those
+not in use; `[]` for an empty object; and names in PascalCase.
 """
 
 import difflib
@@ -10,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
@@ -25,6 +27,16 @@ _INTEGER = re.compile("-?[0-9]{1,20}")
 _DURATION = re.compile(r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+# No card and no picking up is no move, but a bid of 0 is one, and so is a game with default rules.
+_TYPES_UNUSED_AT_ZERO = (FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL)
+_NOT_AN_OBJECT = "The body must be a JSON object."
+
+
+class _Member(NamedTuple):
+    field: Any
+    value: Any
+    # Its path in the body, for refusals.
+    where: str
 
 
 def parse_json(method: Method, data: bytes) -> Any:
@@ -35,26 +47,70 @@ def parse_json(method: Method, data: bytes) -> Any:
 
 def fill(message: Any, members: Any, path: str = "") -> None:
     """`path` names the message in refusals; the body's own is empty."""
-    if not isinstance(members, dict):
-        problem = "must be a JSON object"
-        raise _wrong(path, problem) if path else invalid(f"The body {problem}.")
-    fields, given = _fields_by_name(message.DESCRIPTOR), dict[str, str]()
-    for name, value in members.items():
+    fields, slots = _fields_by_name(message.DESCRIPTOR), dict[Any, list[_Member]]()
+    for name, value in _object(members, path).items():
         field = fields.get(name)
         if field is None:
             raise _unknown(name, message.DESCRIPTOR, path)
-        if value is None:
+        if value is None or (value == "" and field.type != FieldDescriptor.TYPE_STRING):
             continue
-        where = f"{path}.{name}" if path else name
-        slot = field.containing_oneof.name if field.containing_oneof else field.name
-        if given.setdefault(slot, where) != where:
-            raise invalid(f"Give only one of {given[slot]} and {where}.", field=where)
-        if field.is_repeated:
-            _fill_many(getattr(message, field.name), field, value, where)
-        elif field.message_type:
-            _fill_message(getattr(message, field.name), value, where)
-        else:
-            setattr(message, field.name, _scalar(field, value, where))
+        member = _Member(field, value, f"{path}.{name}" if path else name)
+        slots.setdefault(field.containing_oneof or field, []).append(member)
+    for rivals in slots.values():
+        if chosen := rivals[0] if len(rivals) == 1 else _choose(type(message), rivals):
+            _set(message, *chosen)
+
+
+def _object(value: Any, where: str) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    # PHP writes an empty object as a list.
+    if value == [] or (value is None and not where):
+        return {}
+    raise _wrong(where, "must be a JSON object") if where else invalid(_NOT_AN_OBJECT)
+
+
+def _set(message: Any, field: Any, value: Any, where: str) -> None:
+    if field.is_repeated:
+        _fill_many(getattr(message, field.name), field, value, where)
+    elif field.message_type:
+        nested = getattr(message, field.name)
+        _fill_message(nested, value, where)
+        # A class that is not in use comes with all of its fields empty, and means no clock, say.
+        if value and isinstance(value, dict) and not field.containing_oneof and _is_zero(nested):
+            message.ClearField(field.name)
+    else:
+        setattr(message, field.name, _scalar(field, value, where))
+
+
+def _choose(message_type: Any, rivals: list[_Member]) -> _Member | None:
+    """Of several members of a oneof, the one that is not zero. None if no member means anything."""
+    meant = []
+    for member in rivals:
+        alone = message_type()
+        _set(alone, *member)
+        if not _is_zero(alone):
+            meant.append(member)
+    if len({member.field for member in rivals}) < len(rivals):
+        meant = rivals
+    if len(meant) > 1:
+        first, second = meant[0].where, meant[1].where
+        raise invalid(f"Give only one of {first} and {second}.", field=second)
+    if not meant and any(member.field.type not in _TYPES_UNUSED_AT_ZERO for member in rivals):
+        names = [member.where for member in rivals]
+        raise invalid(
+            f"Give only one of {', '.join(names[:-1])} and {names[-1]}. Each is zero or empty, "
+            "so any could be meant. Leave the others out, or make them null.",
+            field=names[-1],
+        )
+    return meant[0] if meant else None
+
+
+def _is_zero(message: Any) -> bool:
+    return all(
+        _is_zero(value) if field.message_type and not field.is_repeated else not value
+        for field, value in message.ListFields()
+    )
 
 
 def fill_from_query(message: Any, parameters: dict[str, Any]) -> None:
@@ -77,7 +133,13 @@ def _query_words(field: Any) -> Mapping[str, object]:
 
 @cache
 def _fields_by_name(message: Descriptor) -> dict[str, Any]:
-    return {name: field for field in message.fields for name in (field.name, field.json_name)}
+    return {name: field for field in message.fields for name in _spellings(field)}
+
+
+def _spellings(field: Any) -> tuple[str, ...]:
+    """C# writes `RequestId`, and Go `RequestID`."""
+    pascal = field.json_name[0].upper() + field.json_name[1:]
+    return field.name, field.json_name, pascal, re.sub("Id$", "ID", pascal)
 
 
 def _unknown(name: str, message: Descriptor, path: str) -> Refusal:
@@ -104,12 +166,12 @@ def _wrong(where: str, problem: str, **facts: object) -> Refusal:
 
 def _fill_many(container: Any, field: Any, values: Any, where: str) -> None:
     if field.message_type and field.message_type.GetOptions().map_entry:
-        if not isinstance(values, dict):
-            raise _wrong(where, "must be a JSON object")
-        for key, value in values.items():
+        for key, value in _object(values, where).items():
             container[_text(key, f"{where}.key")] = _text(value, f"{where}.value")
     elif not isinstance(values, list):
-        raise _wrong(where, "must be a list")
+        # Lua writes an empty list as an object.
+        if values != {}:
+            raise _wrong(where, "must be a list")
     elif len(values) > (limit := budget.MAX_LIST_ENTRIES):
         raise _wrong(where, f"has {len(values):,} entries; the limit is {limit:,}", max=limit)
     elif field.message_type:
@@ -148,9 +210,9 @@ def _scalar(field: Any, value: Any, where: str) -> Any:
     if field.type == FieldDescriptor.TYPE_STRING:
         return _text(value, where)
     if field.type == FieldDescriptor.TYPE_BOOL:
-        if not isinstance(value, bool):
+        if value not in (True, False):
             raise _wrong(where, "must be true or false")
-        return value
+        return bool(value)
     if field.type == FieldDescriptor.TYPE_ENUM:
         for choice in field.enum_type.values:
             if value == choice.name or (type(value) is int and value == choice.number):

@@ -1,15 +1,22 @@
 """A request's body, as people and their tools write it, to Python values."""
 
 import json
+import re
 from typing import Any, NoReturn
 
 from cardtable.engine.errors import excerpt, quoted
 from cardtable.runtime import budget
 from cardtable.tables.model.errors import invalid
 
+_GZIP = b"\x1f\x8b"
+# As jQuery sends an object, and as Unity's `Post` sends a string.
+_FORM = re.compile(r"[\w%]{1,64}=|%7[Bb]")
+
 
 def parse_body(body: bytes) -> Any:
     """An empty body is an empty object. UTF-16 and byte-order marks are understood."""
+    if body.startswith(_GZIP):
+        raise invalid("The body is compressed. Say so, with `Content-Encoding: gzip`.")
     try:
         text = body.decode(json.detect_encoding(body))
     except UnicodeDecodeError:
@@ -21,6 +28,8 @@ def parse_body(body: bytes) -> Any:
     try:
         return _decoder.decode(text)
     except json.JSONDecodeError as error:
+        if _FORM.match(text):
+            raise invalid("The body is URL-encoded, as a form is. Send plain JSON.") from None
         problem = error.msg.removesuffix(" at")
         raise invalid(
             f"The body is not JSON. {problem} at line {error.lineno}, column {error.colno}."

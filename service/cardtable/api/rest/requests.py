@@ -1,5 +1,6 @@
 """An HTTP request to a call's request message."""
 
+import re
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -15,6 +16,10 @@ from cardtable.tables.model.errors import invalid
 
 # The key in an ASGI scope of the request's `Hold`.
 HOLD = "cardtable.hold"
+# Parameters that clients add only to get past caches: jQuery's `_`, a bare number, and the like.
+_CACHE_BUSTER = re.compile(
+    r"_\w*|[0-9.]+|t|ts|timestamp|cb|rand(om)?|no_?cache|cache_?bust(er)?", re.I
+)
 
 
 def headers_of(scope: Scope) -> dict[str, str]:
@@ -61,7 +66,7 @@ def _read_query(query: bytes) -> dict[str, Any]:
         pairs = parse_qsl(query.decode(errors="replace"), True, max_num_fields=limit)
     except ValueError:
         raise invalid(f"The URL has over {limit} parameters.", max=limit) from None
-    return without_repeats(pairs)
+    return without_repeats([pair for pair in pairs if not _CACHE_BUSTER.fullmatch(pair[0])])
 
 
 def _merge(request: Any, field: str, value: str, both: str) -> None:
