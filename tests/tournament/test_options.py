@@ -8,7 +8,7 @@ from cardtable.cli.main import main
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.options import Options, read_options
 from cardtable.tournament.rules import resolve_rules
-from cardtable.tournament.specs import parse_bot
+from cardtable.tournament.specs import named_apart, parse_bot
 from tests.tournament.support import STARTERS
 
 GOOD = 'game = "spades"\nbots = ["Åsa=heuristic", "random"]\n'
@@ -115,4 +115,5 @@ def test_names_and_specs():
         "python:bots/deep.py:Bot.choose": ("deep", "python:bots/deep.py:Bot.choose"),
         "https://me:pw@bots.example/move?key=k": ("http", "https://bots.example/move"),
     }
-    assert [(bot.name, bot.published) for bot in map(parse_bot, expected)] == [*expected.values()]
+    bots = named_apart([*map(parse_bot, expected)])
+    assert [(bot.name, bot.published) for bot in bots] == [*expected.values()]
