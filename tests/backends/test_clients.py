@@ -72,12 +72,12 @@ def games(in_memory, capsys):
 def test_support_lists_shows_and_ends_a_game(in_memory, backend_on, games, monkeypatch):
     club = backend_on(in_memory)
     monkeypatch.setenv("CARDTABLE_API_KEY", f"{club.key}\n")
-    table = [{"name": "Ada\u202e[red]", "playerId": "ada"}, *seats("bo", "cy"), BOT]
+    table = [{"name": "Ada[red]", "playerId": "ada"}, *seats("bo", "cy\u202e"), BOT]
     game, other = club.new_game(seats=table, labels={"room": "1"}), club.new_game()
 
     (line,) = games("list", "--player", "ada", "--status", "PLAYING").out.splitlines()
     assert line.startswith(f"{game.id}  spades   playing")
-    assert line.endswith(r"Ada\u202e[red] (ada), Seat 1 (bo), Seat 2 (cy), Heuristic 3 (bot)")
+    assert line.endswith(r"Ada[red] (ada), Seat 1 (bo), Seat 2 (cy\u202e), Heuristic 3 (bot)")
     assert list(map(json.loads, games("list", "--json").out.splitlines())) == club.games()
     limited = games("list", "--limit", 1)
     assert (other.id in limited.out, "--limit" in limited.err) == (False, True)

@@ -15,6 +15,7 @@ HOST_CALLS = {
     "PauseGame": {"paused": True},
     "SetAway": {"seat": 0, "away": True},
     "ReplaceSeat": {"seat": 0, "newToken": True, "newInvite": True, "requestId": "r" * 16},
+    "RenewWatchToken": {},
     "EndGame": {"requestId": "end"},
     "GetRecord": {"seating": True},
     "ExpandRecord": {},
@@ -61,7 +62,8 @@ def test_only_the_owner_s_key_is_the_host_before_and_after_each_of_its_calls(
             fields = {"gameId": game.id, **fields}
             keyless = outcome(api, name, None, None, **fields)
             assert name in PUBLIC_CALLS or keyless[0] in ("INVALID_TOKEN", "GAME_NOT_FOUND")
-            keys = [rival.key, API_KEY, club.name, *([] if name in HOST_CALLS else [club.key])]
+            is_for_host = name in (*HOST_CALLS, "Resign", "GetView", "ListUpdates")
+            keys = [rival.key, API_KEY, club.name, *([] if is_for_host else [club.key])]
             for key in keys:
                 assert outcome(api, name, None, key, **fields) == keyless, (name, key)
             if name != "JoinGame":

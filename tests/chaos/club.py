@@ -97,15 +97,19 @@ class Club(Actor):
             view, luck = await self.client.get_view(game_id, token), chance.random()
             if view.HasField("result"):
                 return
+            if all(player.away for player in view.players if not player.bot):
+                # The bots are waiting for someone.
+                await self.client.set_away(game_id, token, away=False)
+                continue
             if not view.your_turn:
-                await self.client.list_updates(game_id, after=view.etag, wait_seconds=1)
+                await self.client.list_updates(game_id, token, after=view.etag, wait_seconds=1)
                 continue
             if luck < 0.01:
                 made = await self._backend.end_game(game_id)
             elif luck < 0.06:
                 made = await self.client.resign(game_id, token)
             elif luck < 0.2:
-                made = await self.client.set_away(game_id, token)
+                made = await self._backend.set_away(game_id, seat=view.seat)
             else:
                 made = await self.client.move(game_id, token, legal_moves(view.legal)[-1])
             self._ended += made.view.HasField("result")

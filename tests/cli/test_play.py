@@ -152,8 +152,8 @@ def test_a_guest_follows_a_pause_comes_back_and_leaves_a_locked_seat(start, serv
     guest.type("back")
     guest.expect("You came back")
     guest.type("quit")
-    guest.expect("a bot plays on in your name")
-    assert guest.wait() == 0 and client.get_view(game_id).players[0].away
+    guest.expect("only the host can have a bot play for you")
+    assert guest.wait() == 0 and not client.get_view(game_id).players[0].away
 
 
 @pytest.mark.slow

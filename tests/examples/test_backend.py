@@ -40,7 +40,7 @@ def test_a_player_gets_a_game_and_a_rating_even_after_notices_are_lost():
         (first,) = rating_after(1)
         seat = sit_down()
         club.kill()
-        browser.set_away(*seat)
+        browser.resign(*seat)
         with sqlite3.connect(club.database) as database:
             lost = write_cursor("club", [Position(99, 0)] * SHARDS)
             database.execute("UPDATE progress SET after = ?", (lost,))

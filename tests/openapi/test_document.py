@@ -90,14 +90,15 @@ def test_every_answer_in_a_whole_game_fits_its_schema(document, server, rules):
     """Generated requests seldom get far into a game."""
     api = Checked(server, document)
     api.call("ListRules")
-    table = {"seats": [{}, {"open": True}, {}, BOT], "clock": {"turn": "600s"}, "seed": "schema"}
+    table = {"seats": [{}, {"open": True}, {}, BOT], "clock": {"bank": "600s"}, "seed": "schema"}
     options = {"allowHints": True, "allowRematch": True, "notifyTurns": True, "paused": True}
     game = Game(api, rules, labels={"room": "1"}, **table, **options)
     game.join(name="Bo")
     game.call("PauseGame", paused=False)
     game.call("GetHint", game.tokens[0])
     for away in (True, False):
-        game.call("SetAway", game.tokens[0], away=away)
+        game.call("SetAway", seat=0, away=away)
+    game.call("RenewWatchToken")
     api.call("ListGames")
     game.call("ReplaceSeat", game.host, seat=2, **BOT)
     game.tokens = game.tokens[:2]

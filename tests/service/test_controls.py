@@ -39,7 +39,7 @@ def test_the_host_ends_a_game_with_no_winners_and_no_losers(api, request_, seats
     assert ended["view"]["result"] == result
     assert game.call("EndGame", game.host, requestId="end")["events"] == ended["events"]
     assert refusal(game.call, "EndGame", game.host).reason == "GAME_OVER"
-    assert record_of(game)["record"]["format"] == 2
+    assert record_of(game)["record"]["result"] == result
 
 
 def test_a_pause_stops_moves_and_keeps_the_clock(api, other):
@@ -106,11 +106,48 @@ def test_a_bot_moves_for_a_player_who_is_away(api):
 
     game.play()
     answer = record_of(game, seating=True)
-    assert answer["record"]["format"] == 1
+    assert answer["record"]["awayMoves"] == [1]
     assert [(each["moves"], each["awayMoves"]) for each in answer["seating"]] == [
         (14, 1),
         *[(14, 0)] * 3,
     ]
+
+
+def test_bots_wait_once_everyone_is_away_and_go_on_when_someone_is_back(rest):
+    game = Game(rest, seats=[{}, {}, BOT, BOT], clock={"turn": "600s"})
+    game.call("SetAway", game.tokens[1], away=True)
+    waiting = game.call("SetAway", game.tokens[0], away=True)
+    assert kinds(waiting["events"]) == ["awayChanged"]
+    assert (waiting["view"]["turn"], "deadline" in waiting["view"]) == (0, False)
+    assert game.call("SetAway", game.tokens[1], away=False)["view"]["turn"] == 1
+
+    game.call("SetAway", game.tokens[1], away=True)
+    moved = game.call("Bid", game.tokens[1], tricks=1)
+    assert kinds(moved["events"])[:2] == ["spades", "awayChanged"]
+    assert (moved["view"]["turn"], "away" in moved["view"]["players"][1]) == (1, False)
+
+
+def test_at_a_locked_table_only_the_host_marks_a_player_away(api):
+    game = Game(api, lockSeats=True)
+    assert refusal(game.call, "SetAway", game.tokens[1], away=True).reason == "HOST_ONLY"
+    game.call("SetAway", game.host, seat=1, away=True)
+    assert "away" not in game.call("SetAway", game.tokens[1], away=False)["view"]["players"][1]
+
+
+@pytest.mark.parametrize("last_seat", [{}, OPEN], ids=["dealt", "waiting"])
+def test_the_host_forfeits_a_seat(api, last_seat):
+    game = Game(api, seats=[{}, {}, {}, last_seat], lockSeats=True)
+    assert refusal(game.call, "Resign", game.tokens[0], seat=1).reason == "HOST_ONLY"
+    assert "give the seat" in refusal(game.call, "Resign", game.host).message
+    assert refusal(game.call, "Resign", game.host, seat=4).metadata["field"] == "seat"
+    ruled = game.call("Resign", game.host, seat=1, requestId="a")
+    result = ruled["view"]["result"]
+    assert (result["reason"], result["forfeitedSeat"]) == ("END_REASON_ADJUDICATED", 1)
+    assert (result["losers"], ruled["events"][0]["cause"]) == ([1], "CAUSE_HOST")
+    assert game.call("Resign", game.host, seat=1, requestId="a")["events"] == ruled["events"]
+    other_seat = refusal(game.call, "Resign", game.host, seat=2, requestId="a")
+    assert other_seat.reason == "REQUEST_ID_REUSED"
+    assert record_of(game)["record"]["result"] == result
 
 
 def test_going_away_wins_no_time(rest):
@@ -123,10 +160,10 @@ def test_going_away_wins_no_time(rest):
 
 def test_timeouts_in_a_row_mark_a_player_away(rest):
     game = Game(rest, seats=[{}, *[BOT] * 3], clock={"turn": "0.1s", "awayAfter": 2})
-    wait_until(lambda: "result" in game.view(), "the game to end")
-    assert game.view()["players"][0]["away"]
+    wait_until(lambda: game.view()["players"][0].get("away"), "two timeouts")
+    game.call("EndGame", game.host)
     answer = record_of(game, seating=True)
-    assert (answer["seating"][0]["clockMoves"], answer["seating"][0]["awayMoves"]) == (2, 12)
+    assert (answer["seating"][0]["clockMoves"], answer["seating"][0]["awayMoves"]) == (2, 0)
     assert "away" not in answer["record"]["players"][0]
 
     clock = {"turn": "1s", "awayAfter": 2, "onTimeout": "TIMEOUT_ACTION_FORFEIT"}

@@ -34,11 +34,18 @@ def test_a_stored_game_opens_whole_and_plays_on(rest, redis, path):
     if saved.get("running"):
         assert "result" not in game.view()
         make_due(game, redis)
-        wait_until(lambda: "result" in game.view(), "the clock and the bots to end the game")
+        wait_until(lambda: is_over_or_deserted(game.view()), "the clock and the bots to play")
+        if "result" not in game.view():
+            for seat in range(4):
+                game.call("ReplaceSeat", game.host, seat=seat, bot="heuristic")
     else:
         play_to_the_end(game)
     record = ParseDict(game.call("GetRecord", game.host)["record"], Record())
     assert records.verify(record).result == ParseDict(game.view()["result"], Result())
+
+
+def is_over_or_deserted(view):
+    return "result" in view or all(player.get("away") for player in view["players"])
 
 
 def play_to_the_end(game):

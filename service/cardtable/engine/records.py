@@ -10,10 +10,11 @@ from cardtable.engine.notation import CLOCK_MARK
 from cardtable.engine.shuffle import commitment
 from cardtable.storage import FORMAT
 from cardtable.storage.unknown import has_unknown_part
-from cardtable.v1.event_pb2 import CAUSE_CLOCK
+from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import (
     END_REASON_ABORTED,
+    END_REASON_ADJUDICATED,
     END_REASON_RESIGNATION,
     END_REASON_TIMEOUT,
     Result,
@@ -98,6 +99,9 @@ def _playing(record: Record, match: Match) -> Iterator[Match]:
     words = record.moves.split()
     if words and not record.started:
         raise BadRecord("It has moves, but says that play never started.")
+    away_moves = set(record.away_moves)
+    if not all(1 <= number <= len(words) for number in away_moves):
+        raise BadRecord(f"Its awayMoves should be numbers of moves, from 1 to {len(words)}.")
     for number, word in enumerate(words, 1):
         yield match
         mover = match.turn
@@ -112,6 +116,8 @@ def _playing(record: Record, match: Match) -> Iterator[Match]:
             ) from None
         if word.endswith(CLOCK_MARK):
             events[0].cause = CAUSE_CLOCK
+        elif number in away_moves:
+            events[0].cause = CAUSE_HOUSE_BOT
     result = match.result or _ended_early(record.result, match)
     for field in Result.DESCRIPTOR.fields:
         said, found = (_describe(each, field.name) for each in (record.result, result))
@@ -124,7 +130,7 @@ def _ended_early(claimed: Result, match: Match) -> Result:
     seat, reason = claimed.forfeited_seat, claimed.reason
     if reason == END_REASON_ABORTED:
         return match.abort()[-1].game_over
-    if reason not in (END_REASON_RESIGNATION, END_REASON_TIMEOUT):
+    if reason not in (END_REASON_RESIGNATION, END_REASON_TIMEOUT, END_REASON_ADJUDICATED):
         raise BadRecord(f"Its moves stop after move {len(match.moves)}, before the game is over.")
     if not 0 <= seat < match.seats or (reason == END_REASON_TIMEOUT and seat != match.turn):
         raise BadRecord(f"Its result says that seat {seat} forfeited, which it could not have.")

@@ -29,7 +29,7 @@ class StoreMisconfigured(Exception):
 
 
 # Called with a topic and the game's new etag, or None if the topic may have changed in any way.
-# A topic is a game's id or a `notice_topic`.
+# A topic is a game's id, a `notice_topic` or `ROLL_CALL`.
 Listener = Callable[[str, str | None], None]
 
 

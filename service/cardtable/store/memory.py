@@ -10,7 +10,7 @@ from cardtable.runtime.supervisor import supervise
 from cardtable.runtime.workload import SLICE
 from cardtable.store.backends import DEFAULT_RETENTION, IndexRemoval, Retention
 from cardtable.store.base import SHARDS, Listener, StoreUnavailable, shard_of
-from cardtable.store.due import NOT_DUE, OUTAGE_MS, Claim
+from cardtable.store.due import NOT_DUE, OUTAGE_MS, Claim, Outage, with_outage
 from cardtable.store.games import Commit, IdempotencyRecord, Outcome, Page
 from cardtable.store.leases import LocalLeaseStore
 from cardtable.store.memory_backends import MemoryBackendStore
@@ -38,7 +38,7 @@ class _Game:
 class _Shard:
     due: dict[str, int] = field(default_factory=dict)
     polled_at: int = 0
-    resumed_at: int = 0
+    outages: list[Outage] = field(default_factory=list)
 
 
 class MemoryStore:
@@ -147,17 +147,23 @@ class MemoryStore:
     async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
         state, now = self._shards[shard], self.now()
         if state.due and now - state.polled_at > OUTAGE_MS:
-            state.resumed_at = now
+            state.outages = with_outage(state.outages, state.polled_at, now)
         state.polled_at = now
         earliest = heapq.nsmallest(limit, state.due, key=state.due.__getitem__)
         leased = [game_id for game_id in earliest if state.due[game_id] <= now]
         state.due.update(dict.fromkeys(leased, now + lease_ms))
         next_due_at = min(state.due.values(), default=NOT_DUE)
-        return Claim(leased, now, now + lease_ms, state.resumed_at, next_due_at)
+        return Claim(leased, now, now + lease_ms, state.outages, next_due_at)
 
     async def release(self, game_id: str, leased_until: int, due_at: int) -> None:
         if self._shards[shard_of(game_id)].due.get(game_id) == leased_until:
             self._set_due(game_id, due_at)
+
+    async def call_roll(self, called_at: int) -> int:
+        return 0
+
+    async def answer_roll(self, called_at: int) -> None:
+        """There is no other replica to tell."""
 
     def subscribe(self, game_id: str) -> None:
         self._subscribed.add(game_id)

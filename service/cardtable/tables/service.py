@@ -8,6 +8,7 @@ from cardtable.runtime.supervisor import supervise
 from cardtable.runtime.workload import Workload
 from cardtable.store.backends import backend_in
 from cardtable.store.base import Store
+from cardtable.store.due import ROLL_CALL
 from cardtable.tables.backends.notice_feeds import NoticeFeeds
 from cardtable.tables.backends.sweep import sweep_forever
 from cardtable.tables.calls.admission import Admission
@@ -21,12 +22,14 @@ from cardtable.tables.calls.record_steps import RecordStepCalls
 from cardtable.tables.calls.rematch import RematchCalls
 from cardtable.tables.calls.seats import SeatCalls
 from cardtable.tables.calls.watch import WatchCalls
+from cardtable.tables.calls.watch_token import WatchTokenCalls
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.streams.feeds import Feeds
 from cardtable.tables.streams.presence import Presence
 from cardtable.tables.turns.bot_pool import BotPool
 from cardtable.tables.turns.due import DueTurns
+from cardtable.tables.turns.roll_call import RollCall
 from cardtable.tables.turns.scheduler import Scheduler
 
 # Takes a request and fills an empty response, which a batch then sends without copying.
@@ -45,8 +48,9 @@ class Tables:
         self.backend_keys = limits.backend_keys
         self._notice_feeds = NoticeFeeds(store)
         self._bot_pool = BotPool(limits.search_workers)
-        due_turns = DueTurns(repository, self._bot_pool, note_lateness)
-        self._scheduler = Scheduler(store, workload, due_turns)
+        self._roll_call = RollCall(store)
+        due_turns = DueTurns(repository, self._bot_pool, self._roll_call, note_lateness)
+        self._scheduler = Scheduler(repository, due_turns)
         repository.on_due = self._scheduler.expect
 
         self.admission = admission = Admission(store, limits)
@@ -61,13 +65,14 @@ class Tables:
             "DeleteGame": games.delete_game,
             "Bid": moves.bid,
             "Play": moves.play,
-            "Resign": moves.resign,
+            "Resign": controls.resign,
             "JoinGame": seats.join_game,
             "ReplaceSeat": seats.replace_seat,
             "EndGame": controls.end_game,
             "PauseGame": controls.pause_game,
             "SetAway": controls.set_away,
             "Rematch": rematches.rematch,
+            "RenewWatchToken": WatchTokenCalls(repository, limits).renew,
             "GetHint": queries.get_hint,
             "GetView": queries.get_view,
             "GetRecord": queries.get_record,
@@ -80,7 +85,10 @@ class Tables:
 
     async def open(self) -> None:
         await self.store.open(self._announce)
+        self.store.subscribe(ROLL_CALL)
         self._background = [
+            supervise("roll call", self._roll_call.call_forever),
+            supervise("roll call answers", self._roll_call.answer_forever),
             supervise("scheduler", self._scheduler.run_forever),
             supervise("recheck", self.feeds.recheck_forever),
             supervise("presence", self.presence.sync_forever),
@@ -102,7 +110,9 @@ class Tables:
         await self.store.close()
 
     def _announce(self, topic: str, etag: str | None) -> None:
-        if backend_in(topic):
+        if topic == ROLL_CALL:
+            self._roll_call.hear(etag)
+        elif backend_in(topic):
             self._notice_feeds.announce(topic)
         else:
             self.feeds.announce(topic, etag)

@@ -46,6 +46,12 @@ def play(
     clock: Annotated[
         float | None, flag("--clock", "SECONDS", "A bot makes any move that takes longer.")
     ] = None,
+    bank: Annotated[
+        float | None, flag("--bank", "SECONDS", "Each player's time for the whole game.")
+    ] = None,
+    increment: Annotated[
+        float | None, flag("--increment", "SECONDS", "Added to the bank after each move.")
+    ] = None,
     bot_delay: Annotated[
         float | None,
         flag("--bot-delay", "SECONDS", f"Default: {_BOT_DELAY_SECONDS}; from a pipe, 0."),
@@ -91,6 +97,8 @@ def play(
                 asked,
                 seats=hosting.line_up(offered[game], _or_user(name), seats, friends, bots or ()),
                 turn_seconds=clock,
+                bank_seconds=bank,
+                increment_seconds=increment,
                 bot_delay_seconds=bot_delay,
                 seed=seed,
             )

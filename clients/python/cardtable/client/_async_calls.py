@@ -50,6 +50,7 @@ class AsyncCalls(ABC):
     pause_game = _awaitable(_table_calls.pause_game)
     set_away = _awaitable(_table_calls.set_away)
     renew_invite = _awaitable(_table_calls.renew_invite)
+    renew_watch_token = _awaitable(_table_calls.renew_watch_token)
     rematch = _awaitable(_table_calls.rematch)
     get_hint = _awaitable(_table_calls.get_hint)
     expand_record = _awaitable(_table_calls.expand_record)

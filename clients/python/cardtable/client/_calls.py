@@ -43,6 +43,8 @@ def new_game(
     seats: Iterable[api.SeatRequest | Mapping[str, Any]] = (),
     first_dealer: int | None = None,
     turn_seconds: float | None = None,
+    bank_seconds: float | None = None,
+    increment_seconds: float | None = None,
     on_timeout: Literal["auto_play", "forfeit"] | None = None,
     away_after: int | None = None,
     bot_delay_seconds: float | None = None,
@@ -54,6 +56,7 @@ def new_game(
     allow_rematch: bool = False,
     allow_hints: bool = False,
     lock_seats: bool | None = None,
+    private: bool | None = None,
     notify_turns: bool = False,
     presence: bool = False,
     request_id: str = "",
@@ -68,10 +71,11 @@ def new_game(
         raise invalid("Give one entry a seat, as in seats=[{}] * 3.")
     fields: dict[str, Any] = {game.lower(): rules or {}, "seats": list(seats)}
     try:
-        if turn_seconds is not None or on_timeout is not None or away_after:
+        turn, bank, increment = map(as_duration, (turn_seconds, bank_seconds, increment_seconds))
+        if turn or bank or increment or on_timeout is not None or away_after:
             action: Any = on_timeout and f"TIMEOUT_ACTION_{on_timeout.upper()}"
             fields["clock"] = Clock(
-                turn=as_duration(turn_seconds), on_timeout=action, away_after=away_after
+                turn=turn, bank=bank, increment=increment, on_timeout=action, away_after=away_after
             )
         request = api.NewGameRequest(
             first_dealer=first_dealer,
@@ -84,6 +88,7 @@ def new_game(
             allow_rematch=allow_rematch,
             allow_hints=allow_hints,
             lock_seats=lock_seats,
+            private=private,
             notify_turns=notify_turns,
             presence=presence,
             request_id=or_random(request_id),
@@ -203,13 +208,17 @@ def replace_seat(
     bot: str | None = None,
     reopen: bool = False,
     new_token: bool = False,
+    keep_tokens: bool = False,
     name: str = "",
     player_id: str = "",
     etag: str = "",
     new_invite: bool = False,
     request_id: str = "",
 ) -> Call[SeatGrant]:
-    """Gives a seat to a bot, reopens it, or renews its token. Takes the host's token or its own."""
+    """Gives a seat to a bot, reopens it, or renews its token. Takes the host's token or its own.
+
+    With `keep_tokens`, the new token is for a second device, and the others go on working.
+    """
     request = api.ReplaceSeatRequest(
         game_id=game_id,
         seat=seat,
@@ -217,6 +226,7 @@ def replace_seat(
         name=name,
         player_id=player_id,
         etag=etag,
+        keep_tokens=keep_tokens,
         new_invite=new_invite,
         request_id=or_random(request_id),
     )
@@ -228,9 +238,11 @@ def replace_seat(
     )
 
 
-def resign(game_id: str, token: str, *, request_id: str = "") -> Call[api.ResignResponse]:
-    """Forfeits the game."""
-    request = api.ResignRequest(game_id=game_id, request_id=or_random(request_id))
+def resign(
+    game_id: str, token: str = "", *, seat: int | None = None, request_id: str = ""
+) -> Call[api.ResignResponse]:
+    """Forfeits the game for the token's seat. The host names the seat that is to lose."""
+    request = api.ResignRequest(game_id=game_id, seat=seat, request_id=or_random(request_id))
     return Call("resign", request, token)
 
 
@@ -286,7 +298,9 @@ def _created_game(got: api.NewGameResponse) -> CreatedGame:
             "OPTION_IGNORED",
         )
     tokens = tuple(seat.token for seat in got.seats)
-    return CreatedGame(got.game_id, tokens, got.host_token, got.invite_code, got.view)
+    return CreatedGame(
+        got.game_id, tokens, got.host_token, got.invite_code, got.view, got.watch_token
+    )
 
 
 def or_random(request_id: str) -> str:

@@ -45,6 +45,7 @@ class Client(BaseClient[grpc.Channel]):
     pause_game = _blocking(_table_calls.pause_game)
     set_away = _blocking(_table_calls.set_away)
     renew_invite = _blocking(_table_calls.renew_invite)
+    renew_watch_token = _blocking(_table_calls.renew_watch_token)
     rematch = _blocking(_table_calls.rematch)
     get_hint = _blocking(_table_calls.get_hint)
     expand_record = _blocking(_table_calls.expand_record)

@@ -16,6 +16,8 @@ class CreatedGame:
     invite_code: str = field(repr=False)
     view: View = field(repr=False)
     """The public view."""
+    watch_token: str = field(default="", repr=False)
+    """Shows a private game to spectators; empty if the game is not private."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,6 +47,12 @@ def renew_invite(game_id: str, host_token: str = "", *, request_id: str = "") ->
     return Call("replace_seat", request, host_token, attrgetter("invite_code"))
 
 
+def renew_watch_token(game_id: str, host_token: str = "", *, request_id: str = "") -> Call[str]:
+    """Returns a private game's new watch token, and ends the old one."""
+    request = api.RenewWatchTokenRequest(game_id=game_id, request_id=or_random(request_id))
+    return Call("renew_watch_token", request, host_token, attrgetter("watch_token"))
+
+
 def rematch(game_id: str, token: str, *, request_id: str = "") -> Call[api.RematchResponse]:
     """Asks for the one new game at a finished game's table, in which the same tokens work."""
     request = api.RematchRequest(game_id=game_id, request_id=or_random(request_id))

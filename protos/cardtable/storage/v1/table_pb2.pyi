@@ -35,9 +35,12 @@ class Snapshot(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     RECEIPTS_FIELD_NUMBER: _builtins.int
     MOVE_COUNT_FIELD_NUMBER: _builtins.int
-    TURN_STARTED_AT_FIELD_NUMBER: _builtins.int
+    COUNTED_AT_FIELD_NUMBER: _builtins.int
     EXPIRE_AT_FIELD_NUMBER: _builtins.int
     SHEET_ROWS_FIELD_NUMBER: _builtins.int
+    TURN_USED_MS_FIELD_NUMBER: _builtins.int
+    BANKS_MS_FIELD_NUMBER: _builtins.int
+    POSITION_VERSION_FIELD_NUMBER: _builtins.int
     CHECKSUM_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The format of the release that wrote it. Releases of format 2 wrote 1 where that was enough."""
@@ -51,12 +54,16 @@ class Snapshot(_message.Message):
     """The game's own state message, such as a `SpadesState`."""
     move_count: _builtins.int
     """How many moves have been made. House bots' seeds follow from it."""
-    turn_started_at: _builtins.int
-    """When the seat to move got its turn."""
+    counted_at: _builtins.int
+    """The time up to which `turn_used_ms` and `banks_ms` have been counted."""
     expire_at: _builtins.int
     """When the game will be deleted."""
     sheet_rows: _builtins.int
     """How many rows the score sheet has. Row N is a `View` in the part `sheet:N`."""
+    turn_used_ms: _builtins.int
+    """How much of its turn the seat to move has used, without pauses and outages."""
+    position_version: _builtins.int
+    """The last version that changed `state`. Before format 3 it is absent."""
     checksum: _builtins.int
     """The CRC-32 of all the bytes before this field, which is written last in every format."""
     @_builtins.property
@@ -66,6 +73,10 @@ class Snapshot(_message.Message):
         version that the call made (4 bytes) and how many it made (2 bytes). One more
         entry may follow, for the host.
         """
+
+    @_builtins.property
+    def banks_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One entry a seat, if the clock has a bank: what is left in it."""
 
     def __init__(
         self,
@@ -77,14 +88,17 @@ class Snapshot(_message.Message):
         state: _builtins.bytes = ...,
         receipts: _abc.Iterable[_builtins.bytes] | None = ...,
         move_count: _builtins.int = ...,
-        turn_started_at: _builtins.int = ...,
+        counted_at: _builtins.int = ...,
         expire_at: _builtins.int = ...,
         sheet_rows: _builtins.int = ...,
+        turn_used_ms: _builtins.int = ...,
+        banks_ms: _abc.Iterable[_builtins.int] | None = ...,
+        position_version: _builtins.int = ...,
         checksum: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "etag", b"etag", "expire_at", b"expire_at", "format", b"format", "move_count", b"move_count", "receipts", b"receipts", "setup", b"setup", "sheet_rows", b"sheet_rows", "state", b"state", "turn_started_at", b"turn_started_at", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "banks_ms", b"banks_ms", "checksum", b"checksum", "counted_at", b"counted_at", "etag", b"etag", "expire_at", b"expire_at", "format", b"format", "move_count", b"move_count", "position_version", b"position_version", "receipts", b"receipts", "setup", b"setup", "sheet_rows", b"sheet_rows", "state", b"state", "turn_used_ms", b"turn_used_ms", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__checksum: _TypeAlias = _typing.Literal["checksum"]  # noqa: Y015
     _WhichOneofArgType__checksum: _TypeAlias = _typing.Literal["_checksum", b"_checksum"]  # noqa: Y015
@@ -115,6 +129,8 @@ class Setup(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     SERIAL_FIELD_NUMBER: _builtins.int
     HOST_CHANGED_AT_FIELD_NUMBER: _builtins.int
+    WATCH_HASH_FIELD_NUMBER: _builtins.int
+    RESTARTED_MOVE_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name, such as `spades`."""
     rules: _builtins.bytes
@@ -138,13 +154,19 @@ class Setup(_message.Message):
     started: _builtins.bool
     """Whether play has begun."""
     paused_at: _builtins.int
-    """When the game was last paused."""
+    """Only in format 2: when the game was last paused."""
     owner: _builtins.str
     """The name of the backend that the game belongs to, if any."""
     serial: _builtins.int
     """For a backend's game, orders those that one process created within a millisecond."""
     host_changed_at: _builtins.int
     """When the host last changed the table, kept only once its changes are limited by rate."""
+    watch_hash: _builtins.bytes
+    """The hash of the watch token; empty unless the game is private."""
+    restarted_move: _builtins.int
+    """The number, from 1, of the last move whose time started again for a new person whom the host
+    did not seat.
+    """
     @_builtins.property
     def frame(self) -> _view_pb2.View:
         """What every view starts from: the id, players, clock, commitment, labels and bot delay."""
@@ -173,10 +195,12 @@ class Setup(_message.Message):
         owner: _builtins.str = ...,
         serial: _builtins.int = ...,
         host_changed_at: _builtins.int = ...,
+        watch_hash: _builtins.bytes = ...,
+        restarted_move: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "first_dealer", b"first_dealer", "frame", b"frame", "game", b"game", "host_changed_at", b"host_changed_at", "host_hash", b"host_hash", "invite_hash", b"invite_hash", "owner", b"owner", "paused_at", b"paused_at", "rules", b"rules", "salt", b"salt", "seats", b"seats", "seed", b"seed", "serial", b"serial", "stacked_decks", b"stacked_decks", "started", b"started", "ttl_ms", b"ttl_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "first_dealer", b"first_dealer", "frame", b"frame", "game", b"game", "host_changed_at", b"host_changed_at", "host_hash", b"host_hash", "invite_hash", b"invite_hash", "owner", b"owner", "paused_at", b"paused_at", "restarted_move", b"restarted_move", "rules", b"rules", "salt", b"salt", "seats", b"seats", "seed", b"seed", "serial", b"serial", "stacked_decks", b"stacked_decks", "started", b"started", "ttl_ms", b"ttl_ms", "watch_hash", b"watch_hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -188,13 +212,11 @@ class Seat(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    TOKEN_HASH_FIELD_NUMBER: _builtins.int
+    TOKEN_HASHES_FIELD_NUMBER: _builtins.int
     SLOW_BOT_FIELD_NUMBER: _builtins.int
     GRANTS_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     OWN_CHANGES_FIELD_NUMBER: _builtins.int
-    token_hash: _builtins.bytes
-    """The hash of its token; empty for a bot or an open seat."""
     slow_bot: _builtins.bool
     """Whether its bot thinks outside the caller's call."""
     timeouts: _builtins.int
@@ -202,13 +224,17 @@ class Seat(_message.Message):
     own_changes: _builtins.int
     """How often its own token has replaced it or gone away, since the host last replaced it."""
     @_builtins.property
+    def token_hashes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The hashes of its tokens; none for a bot or an open seat. Before format 3 there is at most one."""
+
+    @_builtins.property
     def grants(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grant]:
         """The last calls with a request id that changed who has it, oldest first."""
 
     def __init__(
         self,
         *,
-        token_hash: _builtins.bytes = ...,
+        token_hashes: _abc.Iterable[_builtins.bytes] | None = ...,
         slow_bot: _builtins.bool = ...,
         grants: _abc.Iterable[Global___Grant] | None = ...,
         timeouts: _builtins.int = ...,
@@ -216,7 +242,7 @@ class Seat(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grants", b"grants", "own_changes", b"own_changes", "slow_bot", b"slow_bot", "timeouts", b"timeouts", "token_hash", b"token_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grants", b"grants", "own_changes", b"own_changes", "slow_bot", b"slow_bot", "timeouts", b"timeouts", "token_hashes", b"token_hashes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

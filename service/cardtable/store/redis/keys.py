@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cardtable.store.backends import notice_topic
 from cardtable.store.base import SHARDS, shard_of
+from cardtable.store.due import ROLL_CALL
 
 
 class ShardKeys(NamedTuple):
@@ -14,7 +15,7 @@ class ShardKeys(NamedTuple):
     # Sorted sets of game keys: the unfinished by expiry, and the timed by when they are due.
     live: str
     due: str
-    # A hash of when the shard was last polled, and when its last outage ended: see claim.lua.
+    # A hash of when the shard was last polled, and of its latest outages: see claim.lua.
     clock: str
     # Sorted sets for the sweep: backends' games as `NAME:ID` by expiry, and backends by the time
     # of their oldest notice.
@@ -57,6 +58,8 @@ class Keys:
         stems = [f"{prefix}:{{{shard:02x}}}:" for shard in range(SHARDS)]
         names = ("live", "due", "clock", "listed", "oldest-notices", "leases")
         self.shards = [ShardKeys(stem, *(stem + name for name in names)) for stem in stems]
+        # A sorted set of replicas, by the last roll call that each has answered.
+        self.roll_answers = stems[shard_of(ROLL_CALL)] + "roll-answers"
         self.backend = lru_cache(maxsize=256 * SHARDS)(self._backend)
 
     def game(self, game_id: str) -> str:

@@ -7,10 +7,11 @@ from cardtable.engine.errors import Refusal
 from cardtable.storage.v1.table_pb2 import Seat, Setup
 from cardtable.tables.model.idempotency import Receipt
 from cardtable.tables.model.table import Table
-from cardtable.tables.model.views import append_events
+from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.turns import bot_moves
+from cardtable.v1.view_pb2 import View
 
 # A table is restless after this many times `max_seat_changes` versions that are not moves.
 _RESTLESS_FACTOR = 10
@@ -32,6 +33,13 @@ async def repeat_events(
     tell = partial(append_events, response.events, seat=seat)
     await repository.read_in_pages(table.config.game_id, *receipt, tell)
     return table
+
+
+def show_to_former_player(view: View, table: Table, token: str, now: int) -> None:
+    """For a token that may have been replaced. It then sees what the public does, if anything."""
+    seat = table.config.seat_of(token)
+    if seat is not None or not table.config.is_private:
+        fill_view(view, table, seat, now)
 
 
 def count_own_change(seat: Seat, limit: int) -> None:

@@ -1,4 +1,4 @@
-"""EndGame, PauseGame and SetAway."""
+"""Resign, EndGame, PauseGame and SetAway."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,13 +16,16 @@ from cardtable.tables.model.validation import check_request_id
 from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.repository import Conflict, Repository
 from cardtable.tables.persistence.transaction import Transaction
-from cardtable.tables.turns.absence import set_away, set_paused
+from cardtable.tables.turns.absence import mark_away
 from cardtable.v1 import table_calls_pb2 as api
 from cardtable.v1.event_pb2 import CAUSE_HOST, CAUSE_PLAYER
-from cardtable.v1.view_pb2 import PLAYER_KIND_PLAYER
+from cardtable.v1.game_service_pb2 import ResignRequest, ResignResponse
+from cardtable.v1.view_pb2 import END_REASON_ADJUDICATED, END_REASON_RESIGNATION, PLAYER_KIND_PLAYER
 
-_Request: TypeAlias = api.EndGameRequest | api.PauseGameRequest | api.SetAwayRequest
-_Response: TypeAlias = api.EndGameResponse | api.PauseGameResponse | api.SetAwayResponse
+_Request: TypeAlias = ResignRequest | api.EndGameRequest | api.PauseGameRequest | api.SetAwayRequest
+_Response: TypeAlias = (
+    ResignResponse | api.EndGameResponse | api.PauseGameResponse | api.SetAwayResponse
+)
 
 
 class _Control(NamedTuple):
@@ -38,6 +41,16 @@ class ControlCalls:
     def __init__(self, repository: Repository, limits: Limits) -> None:
         self._repository = repository
         self._max_seat_changes = limits.max_seat_changes
+
+    async def resign(
+        self, request: ResignRequest, caller: Caller, response: ResignResponse
+    ) -> None:
+        control = _Control(
+            f"resign {request.seat}" if request.HasField("seat") else "resign",
+            partial(_authorize_resignation, request, caller),
+            partial(_apply_resignation, request),
+        )
+        await self._run(request, control, response)
 
     async def end_game(
         self, request: api.EndGameRequest, caller: Caller, response: api.EndGameResponse
@@ -87,7 +100,7 @@ class ControlCalls:
         else:
             if table.is_over:
                 raise game_over()
-            transaction = Transaction(table, repository.store)
+            transaction = await repository.begin(table)
             control.apply(transaction, holder)
             if transaction.entries:
                 transaction.keep_receipt(holder, key, control.word)
@@ -109,7 +122,9 @@ class ControlCalls:
         if request.paused != config.paused:
             setup = config.read()
             pace_host(transaction, setup, self._max_seat_changes)
-            set_paused(transaction, setup, request.paused)
+            setup.frame.paused = request.paused
+            transaction.new_version(CAUSE_HOST).events.add().pause_changed.paused = request.paused
+            transaction.configure(setup)
 
     def _apply_away(
         self, request: api.SetAwayRequest, transaction: Transaction, holder: int | None
@@ -126,17 +141,52 @@ class ControlCalls:
             if holder is None:
                 pace_host(transaction, setup, self._max_seat_changes)
             elif request.away:
+                if setup.frame.lock_seats:
+                    raise errors.host_only("mark a player as away at this table")
                 count_own_change(setup.seats[seat], self._max_seat_changes)
-            cause = CAUSE_HOST if holder is None else CAUSE_PLAYER
-            set_away(transaction, setup, seat, request.away, cause)
+            transaction.new_version(CAUSE_HOST if holder is None else CAUSE_PLAYER)
+            mark_away(transaction, setup, seat, request.away)
+
+
+def _authorize_resignation(request: ResignRequest, caller: Caller, table: Table) -> int | None:
+    holder = _holder_for_seat(request, caller, table, "forfeit another player's seat")
+    if holder is None and not request.HasField("seat"):
+        raise Refusal(
+            "INVALID_TOKEN",
+            "This call needs a seat's token. As the host, give the seat that is to lose.",
+        )
+    return holder
+
+
+def _apply_resignation(
+    request: ResignRequest, transaction: Transaction, holder: int | None
+) -> None:
+    config = transaction.table.config
+    if holder is None:
+        transaction.forfeit(request.seat, END_REASON_ADJUDICATED, CAUSE_HOST)
+    elif config.lock_seats and not config.started:
+        raise Refusal(
+            "WAITING_FOR_PLAYERS",
+            "At this table nobody can resign before the deal. Ask the host to replace you.",
+        )
+    else:
+        transaction.forfeit(holder, END_REASON_RESIGNATION, CAUSE_PLAYER)
 
 
 def _authorize_away(request: api.SetAwayRequest, caller: Caller, table: Table) -> int | None:
+    holder = _holder_for_seat(request, caller, table, "mark another player as away or back")
+    if holder is None and not request.HasField("seat"):
+        raise errors.invalid("As the host, give the seat, as a number from 0.", field="seat")
+    return holder
+
+
+def _holder_for_seat(
+    request: ResignRequest | api.SetAwayRequest, caller: Caller, table: Table, action: str
+) -> int | None:
+    """Refuses all but the host and the player of the seat that the request names."""
     holder = table.config.holder(caller, "the host's or that seat's")
     if request.HasField("seat"):
         check_seat(request.seat, table.config.seats, "seat")
         if holder not in (None, request.seat):
-            raise errors.host_only("mark another player as away or back")
-    elif holder is None:
-        raise errors.invalid("As the host, give the seat, as a number from 0.", field="seat")
+            raise errors.host_only(action)
     return holder

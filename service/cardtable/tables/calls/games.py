@@ -109,9 +109,11 @@ class GameCalls:
         setup.created_at = grant.made_at
         setup.host_hash = tokens.digest(issued.host_token)
         setup.invite_hash = tokens.digest(issued.invite_code)
+        if setup.frame.private:
+            setup.watch_hash = tokens.digest(issued.watch_token)
         for seat, asked in new_table.own_seats.items():
-            token = issued.seats[seat].token
-            players.seat_player(setup, seat, asked.name, asked.player_id, token, by_creator=True)
+            players.seat_player(setup, seat, asked.name, asked.player_id)
+            players.give_token(setup, seat, issued.seats[seat].token, by_creator=True)
 
         record = (
             IdempotencyRecord(_idempotency_key(grant), grant.SerializeToString())
@@ -162,6 +164,8 @@ def _give_tokens(
     response.game_id = grant.game_id
     response.host_token = issuer.token(grant, "host")
     response.invite_code = issuer.token(grant, "inv")
+    if new_table.setup.frame.private:
+        response.watch_token = issuer.token(grant, "watch")
     del response.seats[:]
     for seat in range(len(new_table.setup.seats)):
         token = issuer.token(grant, "seat", seat) if seat in new_table.own_seats else ""

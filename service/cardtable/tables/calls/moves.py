@@ -1,4 +1,4 @@
-"""Bid, Play and Resign."""
+"""Bid and Play."""
 
 from collections.abc import Awaitable, Sequence
 from functools import lru_cache
@@ -9,19 +9,20 @@ from cardtable.engine.notation import write_move
 from cardtable.tables.calls.changes import repeat_events
 from cardtable.tables.model import idempotency
 from cardtable.tables.model.caller import Caller
-from cardtable.tables.model.errors import invalid, too_many
+from cardtable.tables.model.errors import invalid, stale_etag, too_many
 from cardtable.tables.model.idempotency import Receipt
 from cardtable.tables.model.table import Table
+from cardtable.tables.model.tokens import version_in
 from cardtable.tables.model.validation import check_request_id
 from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.repository import Repository
-from cardtable.tables.persistence.transaction import Transaction
 from cardtable.tables.turns import bot_moves
+from cardtable.tables.turns.absence import mark_away
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.event_pb2 import CAUSE_PLAYER
-from cardtable.v1.view_pb2 import END_REASON_RESIGNATION, Move
+from cardtable.v1.view_pb2 import Move
 
-_Response: TypeAlias = api.BidResponse | api.PlayResponse | api.ResignResponse
+_Response: TypeAlias = api.BidResponse | api.PlayResponse
 
 _MAX_NEXT_SEAT_TOKENS = 16
 
@@ -30,12 +31,11 @@ class _MoveCall(NamedTuple):
     token: str | None
     # The request id's hash, if one was given.
     key: bytes | None
-    # None resigns.
-    move: Move | None
+    move: Move
     word: str
-    etag: str = ""
-    next_seat_tokens: Sequence[str] = ()
-    omit_view: bool = False
+    etag: str
+    next_seat_tokens: Sequence[str]
+    omit_view: bool
 
 
 class MoveCalls:
@@ -54,13 +54,6 @@ class MoveCalls:
         call = _read(request, caller, "Give a card, such as AS, or pickUp: true.")
         return self._repository.update(request.game_id, self._move, call, response)
 
-    def resign(
-        self, request: api.ResignRequest, caller: Caller, response: api.ResignResponse
-    ) -> Awaitable[None]:
-        check_request_id(request.request_id)
-        call = _MoveCall(caller.token, idempotency.key_of(request.request_id), None, "resign")
-        return self._repository.update(request.game_id, self._move, call, response)
-
     async def _move(self, table: Table, call: _MoveCall, response: _Response) -> None:
         """One attempt. If `table` turns out not to be the stored one, it is made again."""
         seat = table.config.mover(call.token)
@@ -74,15 +67,15 @@ class MoveCalls:
                 "INVALID_TOKEN",
                 "A token in nextSeatTokens is not a seat's, or has been replaced. Leave it out.",
             )
-        table.check_etag(call.etag)
+        if call.etag and call.etag != table.etag:
+            await self._check_position(table, call.etag)
 
-        transaction = Transaction(table, self._repository.store)
+        transaction = await self._repository.begin(table)
         transaction.keep_receipt(seat, call.key, call.word)
-        if call.move is None:
-            _check_may_resign(table)
-            transaction.forfeit(seat, END_REASON_RESIGNATION, CAUSE_PLAYER)
-        else:
-            await transaction.move(seat, call.move, call.word, CAUSE_PLAYER)
+        await transaction.move(seat, call.move, call.word, CAUSE_PLAYER)
+        if table.config.is_halted and not transaction.table.is_over:
+            # Everyone was away, and this player evidently is not.
+            mark_away(transaction, transaction.table.config.read(), seat, False)
         await bot_moves.answer(transaction)
         await self._repository.commit(transaction)
         committed = await bot_moves.play_on(self._repository, transaction)
@@ -93,6 +86,16 @@ class MoveCalls:
             table = committed[-1].table
             viewer = table.turn if table.turn in driven else seat
             fill_view(response.view, table, viewer, committed[-1].now)
+
+    async def _check_position(self, table: Table, etag: str) -> None:
+        """Refuses an earlier version's etag, unless that version has the same position."""
+        version = version_in(etag) or 0
+        if table.position_version <= version < table.version:
+            # After a failover, that version may be another than the caller saw.
+            history = await self._repository.read(table.config.game_id, version, 1)
+            if history.entries and history.entries[0].etag == etag:
+                return
+        raise stale_etag(table.version)
 
     async def _repeat(
         self, table: Table, receipt: Receipt, call: _MoveCall, response: _Response
@@ -107,14 +110,6 @@ class MoveCalls:
             is_driven = table.turn is not None and table.turn in _driven_seats(table, call)
             viewer = table.turn if is_driven else seat
             fill_view(response.view, table, viewer, self._repository.store.now())
-
-
-def _check_may_resign(table: Table) -> None:
-    if table.config.lock_seats and not table.config.started and not table.is_over:
-        raise Refusal(
-            "WAITING_FOR_PLAYERS",
-            "At this table nobody can resign before the deal. Ask the host to replace you.",
-        )
 
 
 def _driven_seats(table: Table, call: _MoveCall) -> list[int | None]:

@@ -11,6 +11,7 @@ from cardtable.engine.shuffle import commitment
 from cardtable.engine.wording import listed
 from cardtable.storage.v1.table_pb2 import Setup
 from cardtable.tables.model import players, tokens, validation
+from cardtable.tables.model.clock import SHORTEST_TURN_MS
 from cardtable.tables.model.errors import backend_only, invalid, too_many
 from cardtable.v1 import view_pb2
 from cardtable.v1.game_service_pb2 import NewGameRequest, SeatRequest
@@ -20,7 +21,7 @@ _DEFAULT_SEATS = 4
 _MAX_DECKS = 1000
 _MAX_LABELS = 8
 _MAX_AWAY_AFTER = 100
-_WEEK_MS = 7 * 24 * 3600 * 1000
+_LONGEST_CLOCK_MS = 14 * 24 * 3600 * 1000
 
 
 class NewTable(NamedTuple):
@@ -71,17 +72,31 @@ def read_request(request: NewGameRequest, max_ttl_ms: int, owner: str = "") -> N
 
 def _set_pace(frame: View, request: NewGameRequest) -> None:
     if request.HasField("clock"):
-        validation.check_duration(request.clock.turn, "clock.turn", 100, _WEEK_MS)
-        action = request.clock.on_timeout or view_pb2.TIMEOUT_ACTION_AUTO_PLAY
-        if action not in view_pb2.TimeoutAction.values():
-            field, choices = "clock.onTimeout", view_pb2.TimeoutAction.keys()[1:]
-            raise invalid(f"{field} must be {listed(choices)}.", field=field, choices=choices)
-        frame.clock.CopyFrom(Clock(turn=request.clock.turn, on_timeout=action))
-        if request.clock.away_after:
-            _set_away_after(frame.clock, request.clock.away_after)
+        _set_clock(frame.clock, request.clock)
     if validation.check_duration(request.bot_delay, "botDelay", 0, 60_000):
         frame.bot_delay.CopyFrom(request.bot_delay)
     frame.DiscardUnknownFields()
+
+
+def _set_clock(clock: Clock, asked: Clock) -> None:
+    # Some clients send every field, so a zero is the same as none.
+    if not (asked.turn.ByteSize() or asked.bank.ByteSize()):
+        shortest, longest = f"{SHORTEST_TURN_MS / 1000}s", f"{_LONGEST_CLOCK_MS // 1000}s"
+        message = f"A clock needs clock.turn, clock.bank or both, from {shortest} to {longest}."
+        raise invalid(message, field="clock.turn", min=shortest, max=longest)
+    if asked.increment.ByteSize() and not asked.bank.ByteSize():
+        message = "clock.increment is added to a bank. Give clock.bank too, or leave it out."
+        raise invalid(message, field="clock.increment")
+    for name, least in (("turn", SHORTEST_TURN_MS), ("bank", SHORTEST_TURN_MS), ("increment", 0)):
+        if (duration := getattr(asked, name)).ByteSize():
+            validation.check_duration(duration, f"clock.{name}", least, _LONGEST_CLOCK_MS)
+            getattr(clock, name).CopyFrom(duration)
+    if asked.on_timeout not in view_pb2.TimeoutAction.values():
+        field, choices = "clock.onTimeout", view_pb2.TimeoutAction.keys()[1:]
+        raise invalid(f"{field} must be {listed(choices)}.", field=field, choices=choices)
+    clock.on_timeout = asked.on_timeout or view_pb2.TIMEOUT_ACTION_AUTO_PLAY
+    if asked.away_after:
+        _set_away_after(clock, asked.away_after)
 
 
 def _set_away_after(clock: Clock, timeouts: int) -> None:
@@ -107,6 +122,7 @@ def _set_permissions(setup: Setup, request: NewGameRequest) -> None:
     frame.allow_rematch = request.allow_rematch
     frame.allow_hints = request.allow_hints
     frame.lock_seats = request.lock_seats if request.HasField("lock_seats") else bool(setup.owner)
+    frame.private = request.private if request.HasField("private") else bool(setup.owner)
 
 
 def _set_labels(frame: View, request: NewGameRequest) -> None:

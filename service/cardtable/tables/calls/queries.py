@@ -11,6 +11,7 @@ from cardtable.runtime.workload import SLICE
 from cardtable.storage import FORMAT
 from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.tables.calls.limits import Limits
+from cardtable.tables.calls.rematch import rematch_of
 from cardtable.tables.model import errors
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.config import STAND_IN
@@ -38,9 +39,12 @@ class QueryCalls:
         self, request: api.GetViewRequest, caller: Caller, response: api.GetViewResponse
     ) -> None:
         table = await self._repository.load(request.game_id)
-        fill_view(response.view, table, table.config.viewer(caller.token), self._store.now())
+        config = table.config
+        fill_view(response.view, table, config.viewer(caller), self._store.now())
+        is_open_to_rematch = config.allow_rematch and table.is_over
+        if is_open_to_rematch and (rematch_id := await rematch_of(table, self._store)):
+            response.view.rematch_id = rematch_id
         if request.rules_text:
-            config = table.config
             response.view.rules_text.CopyFrom(config.game.explain(config.rules, config.seats))
         if request.score_sheet:
             async with self._repository.workload.bulk_if(table.sheet_rows > SLICE):
@@ -93,12 +97,13 @@ class QueryCalls:
         record.started = setup.started
         getattr(record, setup.game).CopyFrom(table.config.rules)
         set_time(record.create_time, setup.created_at)
-        seating = Seating() if request.seating else None
+        seating = Seating()
         is_long = max(table.version, setup.stacked_decks) > SLICE
         async with self._repository.workload.bulk_if(is_long):
             await self._add_decks(record, table)
             await self._add_moves(record, table, seating)
-        if seating:
+        record.away_moves.extend(seating.away_moves)
+        if request.seating:
             response.seating.extend(seating.tenures())
 
     async def list_rules(
@@ -127,15 +132,15 @@ class QueryCalls:
             for deck in await parts.fetch_decks(self._store, table.config, page):
                 record.decks.add(cards=[NAMES[card] for card in deck])
 
-    async def _add_moves(self, record: Record, table: Table, seating: Seating | None) -> None:
+    async def _add_moves(self, record: Record, table: Table, seating: Seating) -> None:
         words: list[str] = []
 
         def take(entries: list[LogEntry]) -> None:
             for entry in entries[-1:]:
                 record.end_time.CopyFrom(entry.stamp.time)
             words.extend(filter(None, [entry.move for entry in entries]))
-            if seating:
-                seating.add(entries)
+            seating.add(entries)
 
-        await self._repository.read_in_pages(record.game_id, 1, table.version, take)
+        # Any later versions only gave out tokens.
+        await self._repository.read_in_pages(record.game_id, 1, table.position_version, take)
         record.moves = " ".join(words)

@@ -6,7 +6,13 @@ from cardtable.engine.seats import check_seat
 from cardtable.engine.wording import listed
 from cardtable.storage.unknown import has_unknown_field
 from cardtable.storage.v1.table_pb2 import Setup
-from cardtable.tables.calls.changes import commit_change, count_own_change, is_restless, pace_host
+from cardtable.tables.calls.changes import (
+    commit_change,
+    count_own_change,
+    is_restless,
+    pace_host,
+    show_to_former_player,
+)
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.calls.token_issuer import TokenIssuer
 from cardtable.tables.model import errors, idempotency, players, tokens, validation
@@ -17,7 +23,7 @@ from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.event_pb2 import CAUSE_HOST, CAUSE_PLAYER
-from cardtable.v1.view_pb2 import PLAYER_KIND_BOT, PLAYER_KIND_OPEN, View
+from cardtable.v1.view_pb2 import PLAYER_KIND_OPEN, PLAYER_KIND_PLAYER, View
 
 _KEPT = "kept for a player, who gets its token from the host"
 
@@ -42,8 +48,7 @@ class SeatCalls:
         self, request: api.ReplaceSeatRequest, caller: Caller, response: api.ReplaceSeatResponse
     ) -> None:
         _check_replacement(request)
-        backend = caller.backend if caller.token is None else ""
-        issuer = TokenIssuer(caller.token or "", request, self._store.now(), backend)
+        issuer = TokenIssuer.for_holder(caller, request, self._store.now())
         await self._repository.update(
             request.game_id, self._replace, request, caller, issuer, response
         )
@@ -68,17 +73,16 @@ class SeatCalls:
             _check_may_join(table, setup, request, by_host)
             seat = _free_seat(setup, request.seat if request.HasField("seat") else None)
             token = issuer.token(issuer.grant, "seat", seat)
-            held = setup.frame.players[seat]
-            name, player_id = request.name or held.name, request.player_id or held.player_id
-            players.seat_player(setup, seat, name, player_id, token, by_creator=by_host)
+            players.seat_player(setup, seat, request.name, request.player_id)
+            players.give_token(setup, seat, token, by_creator=by_host)
             issuer.remember_in(setup, seat)
-            transaction = Transaction(table, self._store)
+            transaction = await self._repository.begin(table)
             transaction.new_version(CAUSE_PLAYER)
+            _hand_over(transaction, setup, seat, by_host)
             _announce_seat(transaction, setup, seat)
             table = await self._commit(transaction, setup)
         response.seat, response.token = seat, token
-        # A repeat by someone who has since been replaced gets the public view.
-        fill_view(response.view, table, table.config.seat_of(token), self._store.now())
+        show_to_former_player(response.view, table, token, self._store.now())
 
     async def _replace(
         self,
@@ -88,51 +92,108 @@ class SeatCalls:
         issuer: TokenIssuer,
         response: api.ReplaceSeatResponse,
     ) -> None:
-        setup, seat = table.config.read(), request.seat
         # Before the token is checked, since a seat that replaced itself no longer has one.
-        if earlier := issuer.find_in(setup):
+        earlier = issuer.find_in(table.config.read())
+        if earlier:
             table = await self._repository.confirm(table)
-            grant = earlier[1]
         else:
-            by_host = _may_replace(table, request, caller)
-            grant, transaction = issuer.grant, Transaction(table, self._store)
-            entry = transaction.new_version(CAUSE_HOST if by_host else CAUSE_PLAYER)
-            if by_host:
-                pace_host(transaction, setup, self._max_seat_changes)
-            if _replaces_seat(request):
-                if not by_host:
-                    count_own_change(setup.seats[seat], self._max_seat_changes)
-                elif not is_restless(table, self._max_seat_changes):
-                    setup.seats[seat].own_changes = 0
-                _reseat(setup, request, issuer.token(grant, "seat", seat), by_host)
-                if not request.new_token:
-                    transaction.set_receipts(seat, b"")
-                _announce_seat(transaction, setup, seat)
-            if request.new_invite:
-                setup.invite_hash = tokens.digest(issuer.token(grant, "inv"))
-                entry.events.add().invite_changed.SetInParent()
-            issuer.remember_in(setup, seat)
-            table = await self._commit(transaction, setup)
+            table = await self._make_replacement(table, request, caller, issuer)
+        grant, config = earlier[1] if earlier else issuer.grant, table.config
         if request.new_token:
-            response.token = issuer.token(grant, "seat", seat)
+            response.token = issuer.token(grant, "seat", request.seat)
         if request.new_invite:
             response.invite_code = issuer.token(grant, "inv")
-        fill_view(response.view, table, None, self._store.now())
+        # A repeat must not let someone who has left a private game go on watching it.
+        has_left = earlier and not config.is_host(caller) and config.seat_of(response.token) is None
+        if not (has_left and config.is_private):
+            fill_view(response.view, table, None, self._store.now())
+
+    async def _make_replacement(
+        self, table: Table, request: api.ReplaceSeatRequest, caller: Caller, issuer: TokenIssuer
+    ) -> Table:
+        setup, seat = table.config.read(), request.seat
+        by_host = _may_replace(table, setup, request, caller)
+        transaction = await self._repository.begin(table)
+        entry = transaction.new_version(CAUSE_HOST if by_host else CAUSE_PLAYER)
+        if by_host:
+            pace_host(transaction, setup, self._max_seat_changes)
+        if _replaces_seat(request):
+            if not by_host:
+                count_own_change(setup.seats[seat], self._max_seat_changes)
+            elif not is_restless(table, self._max_seat_changes):
+                setup.seats[seat].own_changes = 0
+            _reseat(transaction, setup, request, issuer.token(issuer.grant, "seat", seat), by_host)
+        if request.new_invite:
+            setup.invite_hash = tokens.digest(issuer.token(issuer.grant, "inv"))
+            entry.events.add().invite_changed.SetInParent()
+        issuer.remember_in(setup, seat)
+        return await self._commit(transaction, setup)
 
     async def _commit(self, transaction: Transaction, setup: Setup) -> Table:
         await transaction.seat_players(setup)
         return (await commit_change(self._repository, transaction))[-1].table
 
 
-def _announce_seat(transaction: Transaction, setup: Setup, seat: int) -> None:
-    base, player, public = transaction.base, setup.frame.players[seat], View()
-    fill_view(public, base, None, transaction.now)
-    announced = transaction.entries[-1].events.add(seat=seat).seat_changed.player
-    announced.CopyFrom(player)
-    announced.card_count = public.players[seat].card_count
-    # A running clock goes on, or a seat could win time by renewing its token.
-    if seat == base.turn and not player.away and (player.bot or base.config.bots[seat]):
-        transaction.table.turn_started_at = transaction.now
+def _reseat(
+    transaction: Transaction,
+    setup: Setup,
+    request: api.ReplaceSeatRequest,
+    token: str,
+    by_host: bool,
+) -> None:
+    seat, name, player_id = request.seat, request.name, request.player_id
+    held = setup.frame.players[seat]
+    is_same_person = request.new_token and players.is_same_person(held, name, player_id)
+    if is_same_person:
+        held.name = name or held.name
+        if not request.keep_tokens:
+            del setup.seats[seat].token_hashes[:]
+            held.ClearField("awaited")
+    elif request.bot:
+        players.seat_bot(setup, seat, name, player_id, request.bot)
+    elif request.reopen:
+        players.open_seat(setup, seat, name, player_id)
+    elif request.keep_tokens and held.kind == PLAYER_KIND_PLAYER:
+        raise errors.invalid(
+            "keepTokens is for the same player, but this playerId or name is someone else's. "
+            "Leave out one of them.",
+            field="keepTokens",
+        )
+    else:
+        players.seat_player(setup, seat, name, player_id)
+    if request.new_token:
+        players.give_token(setup, seat, token, by_creator=by_host)
+    if not is_same_person:
+        _hand_over(transaction, setup, seat, by_host)
+    _announce_seat(transaction, setup, seat, is_same_person and request.keep_tokens)
+
+
+def _hand_over(transaction: Transaction, setup: Setup, seat: int, by_host: bool) -> None:
+    """Gives whoever has just taken a seat their own request ids, and a whole turn."""
+    transaction.set_receipts(seat, b"")
+    table, player = transaction.table, setup.frame.players[seat]
+    if seat != table.turn:
+        return
+    move_number, clock = table.move_count + 1, table.clock
+    if player.bot or not table.config.timed[seat]:
+        table.clock = clock.next_turn(transaction.now)
+    # Only once a turn without the host, or a player could win time by posing as a newcomer.
+    elif player.kind == PLAYER_KIND_PLAYER and (by_host or setup.restarted_move != move_number):
+        table.clock = clock.credited(seat, clock.turn_used).next_turn(transaction.now)
+        if not by_host:
+            setup.restarted_move = move_number
+
+
+def _announce_seat(
+    transaction: Transaction, setup: Setup, seat: int, kept_tokens: bool = False
+) -> None:
+    public = View()
+    fill_view(public, transaction.base, None, transaction.now)
+    change = transaction.entries[-1].events.add(seat=seat).seat_changed
+    change.player.CopyFrom(setup.frame.players[seat])
+    change.player.card_count = public.players[seat].card_count
+    if kept_tokens:
+        change.kept_tokens = True
 
 
 def _check_may_join(
@@ -178,14 +239,18 @@ def _check_replacement(request: api.ReplaceSeatRequest) -> None:
             raise errors.invalid("Give the seat to replace, as a number from 0.", field="seat")
         if not _replaces_seat(request):
             raise errors.invalid("Give one of bot (a name), reopen: true and newToken: true.")
+    if request.keep_tokens and not request.new_token:
+        raise errors.invalid("keepTokens goes with newToken: true.", field="keepTokens")
     validation.check_player(request.name, request.player_id)
     validation.check_secret_request_id(request.request_id)
 
 
-def _may_replace(table: Table, request: api.ReplaceSeatRequest, caller: Caller) -> bool:
+def _may_replace(
+    table: Table, setup: Setup, request: api.ReplaceSeatRequest, caller: Caller
+) -> bool:
     """Refuses, or says whether the caller is the host."""
-    check_seat(request.seat, table.config.seats, "seat")
     holder = table.config.holder(caller, "the host's or that seat's")
+    check_seat(request.seat, table.config.seats, "seat")
     if holder is not None:
         if request.new_invite:
             raise errors.host_only("replace the invite code")
@@ -193,22 +258,17 @@ def _may_replace(table: Table, request: api.ReplaceSeatRequest, caller: Caller) 
             raise errors.host_only("replace another player's seat")
         if table.config.lock_seats:
             raise errors.host_only("replace a seat at this table")
-    # No other call has this word, so an id that one of them used is refused.
-    idempotency.find(table.receipts_of(holder), idempotency.key_of(request.request_id), "replace")
-    table.check_etag(request.etag)
-    if table.is_over:
+    idempotency.check_unused(table.receipts_of(holder), request.request_id)
+    if request.etag and request.etag != table.etag:
+        raise errors.stale_etag(table.version)
+    if table.is_over and not _changes_only_a_token(setup, request):
         raise game_over()
     return holder is None
 
 
-def _reseat(setup: Setup, request: api.ReplaceSeatRequest, token: str, by_host: bool) -> None:
-    seat, name, player_id = request.seat, request.name, request.player_id
-    if request.bot:
-        players.seat_bot(setup, seat, name, player_id, request.bot)
-    elif request.reopen:
-        players.open_seat(setup, seat, name, player_id)
-    else:
-        held = setup.frame.players[seat]
-        if held.kind != PLAYER_KIND_BOT:
-            name, player_id = name or held.name, player_id or held.player_id
-        players.seat_player(setup, seat, name, player_id, token, by_creator=by_host)
+def _changes_only_a_token(setup: Setup, request: api.ReplaceSeatRequest) -> bool:
+    """That is all that may change after the end, since the record names the players."""
+    held = setup.frame.players[request.seat]
+    is_same_person = players.is_same_person(held, request.name, request.player_id)
+    keeps_name = request.name in ("", held.name)
+    return request.new_token and is_same_person and keeps_name and not request.new_invite

@@ -9,10 +9,12 @@ from cardtable.engine.errors import Refusal
 from cardtable.storage.v1.table_pb2 import Grant, Setup
 from cardtable.store.games import IDEMPOTENCY_MS
 from cardtable.tables.model import errors
+from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.tokens import digest
 from cardtable.v1.game_service_pb2 import JoinGameRequest, NewGameRequest, ReplaceSeatRequest
+from cardtable.v1.table_calls_pb2 import RenewWatchTokenRequest
 
-Request: TypeAlias = NewGameRequest | JoinGameRequest | ReplaceSeatRequest
+Request: TypeAlias = NewGameRequest | JoinGameRequest | ReplaceSeatRequest | RenewWatchTokenRequest
 
 _KEPT_PER_SEAT = 16
 
@@ -38,6 +40,11 @@ class TokenIssuer:
             nonce=os.urandom(16),
             made_at=now,
         )
+
+    @classmethod
+    def for_holder(cls, caller: Caller, request: Request, now: int) -> "TokenIssuer":
+        """For a call by a seat or the host, as which a backend's key serves if no token is sent."""
+        return cls(caller.token or "", request, now, caller.backend if caller.token is None else "")
 
     def token(self, grant: Grant, kind: str, seat: int = 0) -> str:
         """A token that only this caller can work out again."""

@@ -49,7 +49,7 @@ class WatchCalls:
 
         While the caller is waiting for a batch, updates may go through its outlet instead.
         """
-        game_id, cursor = request.game_id, Cursor(request, caller.token)
+        game_id, cursor = request.game_id, Cursor(request, caller)
         with self._feeds.follow(game_id, cursor) as follower, ExitStack() as attendance:
             follower.outlet = outlet
             # Presence may have changed while the caller was reconnecting.
@@ -66,7 +66,7 @@ class WatchCalls:
             raise invalid("pageSize cannot be negative.", field="pageSize", min=0)
         count = min(request.page_size or _PAGE, _MAX_PAGE)
         wait_ms = check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
-        cursor = Cursor(request, caller.token)
+        cursor = Cursor(request, caller)
         if not wait_ms:
             updates = await self._start(request.game_id, cursor, count)
         else:

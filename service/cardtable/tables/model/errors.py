@@ -40,8 +40,24 @@ def not_stored() -> Refusal:
 def invalid_token() -> Refusal:
     return Refusal(
         "INVALID_TOKEN",
-        "The token is not one of this game's, or has been replaced. "
+        "The token is not one that this call takes for this game, or has been replaced. "
         "Send the one you were given as `authorization: Bearer TOKEN`.",
+    )
+
+
+def private_game() -> Refusal:
+    return Refusal(
+        "INVALID_TOKEN",
+        "This game is private. Send a seat's token, the host's or the game's watchToken as "
+        "`authorization: Bearer TOKEN`.",
+    )
+
+
+def stale_etag(version: int) -> Refusal:
+    return Refusal(
+        "STALE_ETAG",
+        f"The game is now at version {version}, which has another etag. Look at it again first.",
+        version=version,
     )
 
 

@@ -51,3 +51,9 @@ def find(receipts: bytes, key: bytes | None, word: str) -> Receipt | None:
                     raise errors.request_id_reused()
                 return Receipt(first_version, versions)
     return None
+
+
+def check_unused(receipts: bytes, request_id: str) -> None:
+    """For a call that keeps no receipt: refuses the request id of one that did."""
+    # No receipt has an empty word.
+    find(receipts, key_of(request_id), "")

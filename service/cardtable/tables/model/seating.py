@@ -14,6 +14,8 @@ class Seating:
     def __init__(self) -> None:
         self._by_seat: dict[int, list[Tenure]] = {}
         self._moves = 0
+        # The numbers of the moves that a bot made for a player.
+        self.away_moves: list[int] = []
 
     def add(self, entries: Iterable[LogEntry]) -> None:
         for entry in entries:
@@ -41,7 +43,9 @@ class Seating:
         tenure, cause = self._by_seat[entry.events[0].seat][-1], entry.stamp.cause
         tenure.moves += 1
         tenure.clock_moves += cause == CAUSE_CLOCK
-        tenure.away_moves += cause == CAUSE_HOUSE_BOT and tenure.player.kind == PLAYER_KIND_PLAYER
+        if cause == CAUSE_HOUSE_BOT and tenure.player.kind == PLAYER_KIND_PLAYER:
+            tenure.away_moves += 1
+            self.away_moves.append(self._moves)
 
     def _sit(self, player: Player) -> None:
         tenures = self._by_seat.setdefault(player.seat, [])

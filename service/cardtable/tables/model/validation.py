@@ -1,6 +1,7 @@
 """Checks of a request's form, which come before any look at the game."""
 
 import re
+import unicodedata
 
 from google.protobuf.duration_pb2 import Duration
 
@@ -10,6 +11,12 @@ MAX_ID_LENGTH = 128
 _MAX_NAME_LENGTH = 64
 _MIN_SECRET_ID_LENGTH = 16
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+# The line and paragraph separators, and the codes that set the direction of the text after them.
+_LAYOUT_CONTROL = re.compile("[\u2028-\u202e\u2066-\u2069]")
+# Spaces, format codes and marks that have no letter to sit on, as Unicode categories.
+_INVISIBLE_CATEGORIES = {"Zs", "Cf", "Mn", "Me"}
+# Letters and symbols that are drawn as nothing: Hangul's fillers, and blanks of Braille and music.
+_BLANKS = "\u115f\u1160\u3164\uffa0\u2800\ufffc\U0001d159"
 
 
 def check_length(text: str, field: str, limit: int) -> None:
@@ -32,8 +39,21 @@ def check_range(value: int, field: str, lowest: int, highest: int) -> None:
 
 
 def check_player(name: str, player_id: str, prefix: str = "") -> None:
-    check_text(name, f"{prefix}name", _MAX_NAME_LENGTH)
+    _check_name(name, f"{prefix}name")
     check_text(player_id, f"{prefix}playerId", MAX_ID_LENGTH)
+
+
+def _check_name(name: str, field: str) -> None:
+    check_text(name, field, _MAX_NAME_LENGTH)
+    if found := _LAYOUT_CONTROL.search(name):
+        raise invalid(
+            f"{field} has a hidden character, U+{ord(found[0]):04X}, that would break or reverse "
+            "the text after it. Type the name again without it.",
+            field=field,
+        )
+    if name and all(unicodedata.category(c) in _INVISIBLE_CATEGORIES or c in _BLANKS for c in name):
+        message = f"{field} has only spaces or invisible characters. Give one that can be seen."
+        raise invalid(message, field=field)
 
 
 def check_request_id(request_id: str) -> None:

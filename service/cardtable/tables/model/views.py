@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from google.protobuf.duration_pb2 import Duration
 from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
 from google.protobuf.message import DecodeError
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -11,12 +12,18 @@ from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.tables.model import errors
 from cardtable.tables.model.table import Table
 from cardtable.v1.event_pb2 import Event, Next
-from cardtable.v1.view_pb2 import GAME_STATUS_OVER, GAME_STATUS_PLAYING, GAME_STATUS_WAITING, View
+from cardtable.v1.view_pb2 import (
+    GAME_STATUS_OVER,
+    GAME_STATUS_PLAYING,
+    GAME_STATUS_WAITING,
+    Player,
+    View,
+)
 
 
-def set_time(timestamp: Timestamp, milliseconds: int) -> None:
-    timestamp.seconds = milliseconds // 1000
-    timestamp.nanos = milliseconds % 1000 * 1_000_000
+def set_time(time: Timestamp | Duration, milliseconds: int) -> None:
+    time.seconds = milliseconds // 1000
+    time.nanos = milliseconds % 1000 * 1_000_000
 
 
 def fill_view(view: View, table: Table, seat: int | None, now: int) -> None:
@@ -29,9 +36,11 @@ def fill_view(view: View, table: Table, seat: int | None, now: int) -> None:
     view.etag = table.etag
     if result is not None:
         view.result.CopyFrom(result)
-    elif deadline := _deadline(table):
+    elif deadline := table.deadline:
         set_time(view.deadline, deadline)
     config.game.show(table.state, seat, view)
+    if table.clock.banks:
+        _show_banks(view, table, now)
     if config.paused:
         _withhold_turn(view)
 
@@ -55,7 +64,7 @@ def next_of(table: Table, private: View | None) -> bytes | None:
         return None if table.is_over else b""
     upcoming = Next()
     upcoming.turn = turn
-    if deadline := _deadline(table):
+    if deadline := table.deadline:
         set_time(upcoming.deadline, deadline)
     if private and private.your_turn:
         upcoming.legal.CopyFrom(private.legal)
@@ -67,12 +76,10 @@ def show_connected(view: View, connected: Iterable[bool]) -> None:
         player.connected = is_connected
 
 
-def _deadline(table: Table) -> int:
-    """When the seat to move runs out of time; 0 if no clock is running."""
-    config, turn = table.config, table.turn
-    if not config.turn_ms or turn is None or config.bots[turn] or config.paused:
-        return 0
-    return table.due_at
+def _show_banks(view: View, table: Table, now: int) -> None:
+    clock = table.clock if now == table.clock.counted_at else table.clock_at(now)
+    for player, left in zip(view.players[:], clock.banks, strict=True):
+        player.MergeFromString(_time_left(left))
 
 
 def _withhold_turn(view: View) -> None:
@@ -96,6 +103,13 @@ def _times(now: int, expire_at: int) -> bytes:
     set_time(view.server_time, now)
     set_time(view.expire_time, expire_at)
     return view.SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _time_left(milliseconds: int) -> bytes:
+    player = Player()
+    set_time(player.time_left, milliseconds)
+    return player.SerializeToString()
 
 
 def append_events(

@@ -35,7 +35,7 @@ async def index_update_for(transaction: Transaction, seating: FinalSeating) -> I
         notices.append(_started(transaction))
     if config.notify_turns and _is_new_turn(base, table):
         notices.append(_turn(transaction))
-    if table.is_over:
+    if table.is_over and not base.is_over:
         notices.append(_over(transaction, await seating.read(transaction)))
     stored = [config.notice_frame + notice.SerializeToString() for notice in notices]
     return IndexUpdate(config.owner, prefix, _changed_entries(base, table), stored)

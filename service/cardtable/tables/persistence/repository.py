@@ -7,9 +7,11 @@ from typing import NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.workload import SLICE, Workload
 from cardtable.storage.v1.table_pb2 import LogEntry
-from cardtable.store.base import Store
+from cardtable.store.base import SHARDS, Store, shard_of
+from cardtable.store.due import OUTAGE_MS, Claim
 from cardtable.store.games import Outcome
 from cardtable.tables.model import errors
+from cardtable.tables.model.clock import Outages
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.tokens import is_game_id
 from cardtable.tables.model.views import read_entries
@@ -50,6 +52,7 @@ class Repository:
         self._cache: OrderedDict[str, Table] = OrderedDict()
         self._cache_size = cache_size
         self._final_seating = FinalSeating(store, workload)
+        self._outages = [Outages() for _ in range(SHARDS)]
         self._commits = self._conflicts = 0
 
     def take_counts(self) -> tuple[int, int]:
@@ -125,6 +128,18 @@ class Repository:
         await self.store.games.confirm(game_id)
         return current
 
+    async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
+        """Polls a shard for due games, which is also how its outages are learnt."""
+        claim = await self.store.due.claim(shard, lease_ms, limit)
+        self._outages[shard].learn(claim.outages, claim.now)
+        return claim
+
+    async def begin(self, table: Table, max_age_ms: int = OUTAGE_MS // 2) -> Transaction:
+        """A transaction that charges the seat to move for no outage, however recently it ended."""
+        if table.timed_seat is not None and self.store.now() - table.outages.heard_at > max_age_ms:
+            await self.claim(shard_of(table.config.game_id), 0, 0)
+        return Transaction(table, self.store)
+
     async def commit(self, transaction: Transaction) -> None:
         commit = transaction.to_commit()
         if transaction.table.config.owner:
@@ -157,7 +172,7 @@ class Repository:
         return table
 
     def _keep(self, game_id: str, table: Table) -> None:
-        cache = self._cache
+        cache, table.outages = self._cache, self._outages[shard_of(game_id)]
         cache[game_id] = table
         cache.move_to_end(game_id)
         if len(cache) > self._cache_size:

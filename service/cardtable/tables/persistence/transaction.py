@@ -11,18 +11,20 @@ from cardtable.engine.shuffle import shuffled
 from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.storage.v1.table_pb2 import LogEntry
 from cardtable.store.base import Store
+from cardtable.store.due import NOT_DUE
 from cardtable.store.games import Commit, IdempotencyRecord
 from cardtable.tables.model import errors
+from cardtable.tables.model.clock import Clock
 from cardtable.tables.model.config import TableConfig
 from cardtable.tables.model.idempotency import PendingReceipt
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.tokens import new_etag
 from cardtable.tables.model.views import set_time
 from cardtable.tables.persistence import codec, parts
-from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOST, CAUSE_PLAYER, Cause
+from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOST, CAUSE_HOUSE_BOT, CAUSE_PLAYER, Cause
 from cardtable.v1.view_pb2 import PLAYER_KIND_OPEN, EndReason, Move
 
-# How long a game is sure to outlive its deadline, so that the clock's move can be made.
+# The least by which a game outlives its deadline, so that the clock's move can be made.
 _KEPT_PAST_DUE_MS = 60_000
 
 _serials = itertools.count()
@@ -34,9 +36,11 @@ class Transaction:
     __slots__ = ("_store", "base", "entries", "idempotency", "now", "parts", "receipt", "table")
 
     def __init__(self, base: Table, store: Store) -> None:
+        """Calls use `Repository.begin`, which first asks about outages."""
         self.base = base
         self.table = base.copy()
         self.now = store.now()
+        self.table.clock = base.clock_at(self.now)
         self.entries: list[LogEntry] = []
         self.parts: dict[str, bytes] = {}
         self.idempotency: IdempotencyRecord | None = None
@@ -57,7 +61,9 @@ class Transaction:
             setup.serial = next(_serials) % 2**32
         config = TableConfig(setup.SerializeToString())
         state = config.game.setup(config.rules, config.seats, setup.first_dealer)
-        transaction = cls(Table(config, state, (b"",) * config.seats), store)
+        bank = config.time_control.bank
+        clock = Clock(store.now(), 0, (bank,) * config.seats if bank else ())
+        transaction = cls(Table(config, state, (b"",) * config.seats, clock), store)
         transaction.idempotency = idempotency
         for number, deck in enumerate(decks, 1):
             transaction.parts[parts.deck_name(number)] = bytes(deck)
@@ -95,6 +101,9 @@ class Transaction:
         self.new_version(cause).move = word + CLOCK_MARK if cause == CAUSE_CLOCK else word
         table.move_count += 1
         self._take(step)
+        # An away seat earns nothing, or stepping away would refill its bank.
+        if (increment := table.config.time_control.increment) and cause != CAUSE_HOUSE_BOT:
+            table.clock = table.clock.credited(seat, increment)
         if table.config.timeouts[seat] and cause == CAUSE_PLAYER:
             setup = table.config.read()
             setup.seats[seat].timeouts = 0
@@ -114,7 +123,7 @@ class Transaction:
 
     async def seat_players(self, setup: stored.Setup) -> None:
         """As `configure`, and begins play if no seat is open or awaited any more."""
-        begins = not setup.started and not any(
+        begins = not (setup.started or self.table.is_over) and not any(
             player.kind == PLAYER_KIND_OPEN or player.awaited for player in setup.frame.players
         )
         setup.started |= begins
@@ -132,9 +141,7 @@ class Transaction:
         if self.receipt:
             self.set_receipts(self.receipt.seat, self.receipt.packed(table.version))
         due_at, live = table.due_at, not table.is_over
-        keep_until = max(self.now + table.config.ttl_ms, due_at + _KEPT_PAST_DUE_MS)
-        # In whole seconds, so that a quick run of moves need not set it each time.
-        table.expire_at = -(-keep_until // 1000) * 1000
+        table.expire_at = self._expire_at()
         return Commit(
             table.config.game_id,
             base.etag,
@@ -148,6 +155,21 @@ class Transaction:
             due_at if due_at or base.due_at else None,
             self.idempotency,
         )
+
+    def _expire_at(self) -> int:
+        base, table = self.base, self.table
+        if base.is_over:
+            return base.expire_at
+        ttl, waits_until = table.config.ttl_ms, table.waits_until
+        keep_until = self.now + ttl
+        if waits_until != NOT_DUE:
+            # The margin lets the game outlast an outage at its deadline.
+            keep_until = max(keep_until, waits_until + max(ttl // 2, _KEPT_PAST_DUE_MS))
+        if table.position_version == base.position_version:
+            # A pause, or a change of seats, never shortens a game's life.
+            keep_until = max(keep_until, base.expire_at)
+        # In whole seconds, so that a quick run of moves need not set it each time.
+        return -(-keep_until // 1000) * 1000
 
     def _end(self, step: Step[Any], cause: Cause.ValueType) -> None:
         if self.table.config.paused:
@@ -174,7 +196,7 @@ class Transaction:
     def _take(self, step: Step[Any]) -> None:
         table, entry = self.table, self.entries[-1]
         table.state, table.turn = step.state, table.config.game.turn(step.state)
-        table.turn_started_at = self.now
+        table.position_version, table.clock = table.version, table.clock.next_turn(self.now)
         for index, seat, addition in step.secrets:
             entry.secrets.add(event_index=len(entry.events) + index, seat=seat, addition=addition)
         entry.events.extend(step.events)

@@ -1,6 +1,7 @@
 """A reader's place in a game's history."""
 
 from cardtable.engine.errors import Refusal
+from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.config import TableConfig
 from cardtable.tables.model.errors import invalid
 from cardtable.tables.model.tokens import version_in
@@ -27,7 +28,7 @@ async def read_page(repository: Repository, game_id: str, version: int | None, c
 
 
 class Cursor:
-    def __init__(self, request: WatchRequest | ListUpdatesRequest, token: str | None) -> None:
+    def __init__(self, request: WatchRequest | ListUpdatesRequest, caller: Caller) -> None:
         if request.views not in Views.values():
             raise invalid(
                 "views is not one of its choices.", field="views", choices=Views.keys()[1:]
@@ -43,7 +44,7 @@ class Cursor:
         self.is_behind = False
         self.is_finished = False
         self.expire_at = 0
-        self._token = token
+        self._caller = caller
         self._views = request.views
         self._config: TableConfig | None = None
 
@@ -64,7 +65,7 @@ class Cursor:
 
     def authorize(self, config: TableConfig) -> None:
         """Finds the reader's seat, or refuses a reader who may not see the game."""
-        self.seat, self._config = config.viewer(self._token), config
+        self.seat, self._config = config.viewer(self._caller), config
 
     def advance(self, page: Page) -> list[EncodedUpdate]:
         """Moves past the page, and returns it as the reader may see it."""

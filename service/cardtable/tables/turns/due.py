@@ -16,13 +16,18 @@ from cardtable.tables.turns import bot_moves
 from cardtable.tables.turns.absence import count_timeout
 from cardtable.tables.turns.bot_pool import BotPool
 from cardtable.tables.turns.bot_worker import BotFailed
+from cardtable.tables.turns.roll_call import RollCall
 from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
 from cardtable.v1.view_pb2 import END_REASON_TIMEOUT, TIMEOUT_ACTION_FORFEIT
 
 _log = structlog.get_logger()
 
-# After an outage, a seat gets its whole turn again unless it has had this long to move.
-_FAIR_CHANCE_MS = 60_000
+# Nobody is timed out this soon after an outage, since their client may be waiting to retry.
+_RECONNECT_MS = 2000
+# How long a timeout waits here for a busy replica, and then how long it goes back in the queue.
+_ROLL_CALL_MS = 250
+# A timeout asks about outages again if what it knows of them is older than this.
+_FRESH_MS = 100
 _REVISIT_GAP_MS = 20
 _FAILED_PAUSE_MS = 2000
 # How long other replicas get to run a slow bot that fails here, before a cheap one stands in.
@@ -42,11 +47,16 @@ class _Backlog:
 
 class DueTurns:
     def __init__(
-        self, repository: Repository, bot_pool: BotPool, note_lateness: Callable[[float], None]
+        self,
+        repository: Repository,
+        bot_pool: BotPool,
+        roll_call: RollCall,
+        note_lateness: Callable[[float], None],
     ) -> None:
         self._repository = repository
         self._store = repository.store
         self._bot_pool = bot_pool
+        self._roll_call = roll_call
         self._workload = repository.workload
         self._note_lateness = note_lateness
         # By whether a person sits at the table, and whether its bot is slow.
@@ -57,38 +67,53 @@ class DueTurns:
         """How many of the turns being taken wait for a slow bot."""
         return len(self._bot_pool.pending)
 
-    async def take_turn(self, game_id: str, claim: Claim) -> int | None:
-        """Returns when the game is due instead, or None if a commit settles that."""
-        return await self._repository.update_stored(game_id, self._attempt, claim)
+    async def take_turn(self, game_id: str, claim: Claim, is_crowded: bool) -> int | None:
+        """Returns when the game is due instead, or None if a commit settles that.
 
-    async def _attempt(self, table: Table, claim: Claim) -> int | None:
+        While due games crowd the replica, tables of bots alone give way to the others.
+        """
+        return await self._repository.update_stored(game_id, self._attempt, claim, is_crowded)
+
+    async def _attempt(self, table: Table, claim: Claim, is_crowded: bool) -> int | None:
         seat, due_at = table.turn, table.due_at
         if seat is None or due_at == NOT_DUE or due_at > max(claim.now, self._store.now()):
             return due_at
         config = table.config
+        bot, is_slow, has_people = config.bots[seat], config.slow_seats[seat], not all(config.bots)
+        if not bot:
+            return await self._run_clock(table, seat)
         if (config.game_id, table.etag) in self._bot_pool.pending:
             # The thought has outlasted its lease.
             return None
-        bot, is_slow, has_people = config.bots[seat], config.slow_seats[seat], not all(config.bots)
-        if not self._has_room(table, is_slow, has_people):
+        if (is_crowded and not has_people) or not self._has_room(table, is_slow, has_people):
             return self._backlogs[has_people, is_slow].next_due_at(self._store.now())
         if is_slow:
             return await self._move_slow_bot(table, bot)
         if config.answers_at_once(seat) and not has_people:
             async with self._workload.bulk():
-                await self._commit(Transaction(table, self._store))
+                await self._commit(await self._repository.begin(table))
             return None
-        if not bot:
-            # The clock waits while the player's own move could not be acknowledged.
-            await self._store.games.confirm(table.config.game_id)
-        transaction = Transaction(table, self._store)
-        if bot:
-            await bot_moves.move_as(transaction, bot, CAUSE_HOUSE_BOT)
-        else:
-            await _time_out(transaction, seat, claim.resumed_at)
+        transaction = await self._repository.begin(table)
+        await bot_moves.move_as(transaction, bot, CAUSE_HOUSE_BOT)
         await self._commit(transaction)
-        if not bot:
-            self._note_lateness(max(transaction.now - due_at, 0) / 1000)
+        return None
+
+    async def _run_clock(self, table: Table, seat: int) -> int | None:
+        """Times the seat out, unless the service may be why it has not moved."""
+        if not await self._roll_call.wait_for(table.due_at, _ROLL_CALL_MS / 1000):
+            return self._store.now() + _ROLL_CALL_MS
+        # The clock waits while the player's own move could not be acknowledged.
+        await self._store.games.confirm(table.config.game_id)
+        transaction = await self._repository.begin(table, _FRESH_MS)
+        if transaction.table.due_at > transaction.table.clock.counted_at:
+            event = transaction.new_version(CAUSE_CLOCK).events.add(seat=seat)
+            set_time(event.clock_restarted.deadline, transaction.table.due_at)
+        elif transaction.now < table.outages.last_end + _RECONNECT_MS:
+            return table.outages.last_end + _RECONNECT_MS
+        else:
+            await _time_out(transaction, seat)
+        await self._commit(transaction)
+        self._note_lateness(max(transaction.now - table.due_at, 0) / 1000)
         return None
 
     def _has_room(self, table: Table, is_slow: bool, has_people: bool) -> bool:
@@ -105,12 +130,12 @@ class DueTurns:
             move = await self._bot_pool.choose(game, bot, view, seed)
         except BotFailed as error:
             _log.error("house bot failed", bot=bot, error=str(error))
-            transaction = Transaction(table, self._store)
+            transaction = await self._repository.begin(table)
             if transaction.now < table.due_at + _STAND_IN_AFTER_MS:
                 return transaction.now + _FAILED_PAUSE_MS
             await bot_moves.move_as(transaction, STAND_IN, CAUSE_HOUSE_BOT)
         else:
-            transaction = Transaction(table, self._store)
+            transaction = await self._repository.begin(table)
             await bot_moves.make_choice(transaction, view, move, CAUSE_HOUSE_BOT)
         await self._commit(transaction)
         return None
@@ -123,13 +148,8 @@ class DueTurns:
         await bot_moves.play_on(self._repository, transaction)
 
 
-async def _time_out(transaction: Transaction, seat: int, resumed_at: int) -> None:
-    table = transaction.table
-    if table.due_at - resumed_at < min(table.config.turn_ms, _FAIR_CHANCE_MS):
-        table.turn_started_at = max(transaction.now, resumed_at)
-        event = transaction.new_version(CAUSE_CLOCK).events.add(seat=seat)
-        set_time(event.clock_restarted.deadline, table.due_at)
-    elif table.config.read().frame.clock.on_timeout == TIMEOUT_ACTION_FORFEIT:
+async def _time_out(transaction: Transaction, seat: int) -> None:
+    if transaction.table.config.read().frame.clock.on_timeout == TIMEOUT_ACTION_FORFEIT:
         transaction.forfeit(seat, END_REASON_TIMEOUT, CAUSE_CLOCK)
     else:
         await bot_moves.move_as(transaction, STAND_IN, CAUSE_CLOCK)

@@ -9,9 +9,10 @@ import structlog
 
 from cardtable.engine.errors import Refusal
 from cardtable.runtime.supervisor import report_failure, supervise
-from cardtable.runtime.workload import SLICE, Workload
+from cardtable.runtime.workload import SLICE
 from cardtable.store.base import SHARDS, Store, StoreDamaged, StoreUnavailable, shard_of
 from cardtable.store.due import NOT_DUE, Claim
+from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.turns.due import DueTurns
 
 _log = structlog.get_logger()
@@ -21,6 +22,8 @@ _POLL_GROUPS = 16
 _LEASE_MS = 5000
 _MAX_PER_CLAIM = 32
 _MAX_IN_FLIGHT = 512
+# With more than this in flight, a clock that falls due would wait noticeably behind them.
+_CROWD = 64
 _TOO_NEW_PAUSE_MS = 1000
 _BROKEN_PAUSE_MS = 60_000
 
@@ -49,11 +52,12 @@ class _Alarm:
 
 
 class Scheduler:
-    def __init__(self, store: Store, workload: Workload, due_turns: DueTurns) -> None:
-        self._store = store
-        self._workload = workload
+    def __init__(self, repository: Repository, due_turns: DueTurns) -> None:
+        self._repository = repository
+        self._store = repository.store
+        self._workload = repository.workload
         self._due_turns = due_turns
-        self._alarms = [_Alarm(store) for _ in range(SHARDS)]
+        self._alarms = [_Alarm(self._store) for _ in range(SHARDS)]
         self._serving: set[asyncio.Task[None]] = set()
 
     @property
@@ -82,7 +86,7 @@ class Scheduler:
             # Even with no room the shard is polled, or the silence would count as an outage.
             room = max(0, min(_MAX_PER_CLAIM, _MAX_IN_FLIGHT - self._in_flight))
             with suppress(StoreUnavailable):
-                claim = await self._store.due.claim(shard, _LEASE_MS, room)
+                claim = await self._repository.claim(shard, _LEASE_MS, room)
                 for game_id in claim.game_ids:
                     task = asyncio.create_task(self._serve(game_id, claim))
                     self._serving.add(task)
@@ -110,7 +114,7 @@ class Scheduler:
 
     async def _next_due(self, game_id: str, claim: Claim) -> int | None:
         try:
-            return await self._due_turns.take_turn(game_id, claim)
+            return await self._due_turns.take_turn(game_id, claim, self._in_flight > _CROWD)
         except StoreUnavailable:
             raise
         except Refusal as refusal:

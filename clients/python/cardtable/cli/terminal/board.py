@@ -9,7 +9,7 @@ from rich.text import Text
 from cardtable.cli.terminal.games import look_of
 from cardtable.cli.terminal.text import names_of, safe
 from cardtable.v1.catalog_pb2 import RulesText
-from cardtable.v1.view_pb2 import PLAYER_KIND_BOT, PLAYER_KIND_OPEN, View
+from cardtable.v1.view_pb2 import PLAYER_KIND_BOT, PLAYER_KIND_OPEN, Player, View
 
 _KINDS = {PLAYER_KIND_BOT: " bot", PLAYER_KIND_OPEN: " open"}
 
@@ -26,7 +26,9 @@ def hindrance(view: View) -> str:
 
 
 def players(view: View) -> Table:
-    columns = look_of(view).columns(view)
+    columns = dict(look_of(view).columns(view))
+    if view.clock.HasField("bank"):
+        columns["Time"] = [_bank(player) for player in view.players]
     table = _table("Seat", "Player", figures=list(columns))
     for player, name, *figures in zip(view.players, names_in(view), *columns.values(), strict=True):
         to_move = view.HasField("turn") and view.turn == player.seat
@@ -64,6 +66,13 @@ def rules_page(text: RulesText) -> RenderableType:
         Text.assemble((f"{safe(section.title)}.", "bold"), " ", safe(section.text))
         for section in text.sections
     )
+
+
+def _bank(player: Player) -> str:
+    if player.kind == PLAYER_KIND_BOT:
+        return ""
+    minutes, seconds = divmod(player.time_left.seconds, 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
 
 
 def _table(*headings: str, figures: Sequence[str]) -> Table:

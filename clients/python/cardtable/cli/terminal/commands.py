@@ -9,10 +9,8 @@ from cardtable.cli.terminal.screens import Scrolling
 from cardtable.cli.terminal.seat import USUAL_BOT, Seat
 from cardtable.cli.terminal.text import card_text, safe
 from cardtable.cli.terminal.typed import NotUnderstood
-from cardtable.client import Client, FailedPrecondition
+from cardtable.client import Client
 from cardtable.engine.notation import write_move
-from cardtable.engine.registry import GAMES
-from cardtable.v1.catalog_pb2 import RulesText
 from cardtable.v1.view_pb2 import PLAYER_KIND_OPEN, Move, View
 
 _FOR_ALL = {
@@ -34,6 +32,7 @@ _FOR_THE_HOST = {
     "start": "Gives every open seat to a bot.",
     "bot SEAT": "Gives that seat to a bot.",
     "reopen SEAT": "Opens that seat, so that a friend can join or come back.",
+    "forfeit SEAT": "Ends the game against that seat.",
 }
 
 
@@ -52,7 +51,8 @@ class Commands:
             case ["help" | "?"]:
                 screen.show_page(self._help())
             case ["rules"]:
-                screen.show_page(rules_page(self._rules_text(view)))
+                explained = self._client.get_view(seat.game_id, seat.token, rules_text=True)
+                screen.show_page(rules_page(explained.rules_text))
             case ["score" | "scores"]:
                 scored = self._client.get_view(seat.game_id, seat.token, score_sheet=True)
                 screen.show_page(score_sheet(scored))
@@ -71,30 +71,26 @@ class Commands:
                 if not vacant:
                     raise NotUnderstood("No seat is open.")
                 return [self._replace(each, bot=seat.bot) for each in vacant][-1]
-            case ["bot" | "reopen" as verb, *number]:
+            case ["bot" | "reopen" | "forfeit" as verb, *number]:
                 others = [str(player.seat) for player in view.players if player.seat != view.seat]
                 if " ".join(number) not in others:
                     raise NotUnderstood(f"Type {verb} and another seat: {', '.join(others)}.")
+                if verb == "forfeit":
+                    host_token = self._host_token()
+                    return self._client.resign(seat.game_id, host_token, seat=int(number[0])).view
                 return self._replace(int(number[0]), bot=seat.bot if verb == "bot" else None)
             case _:
                 return None
         return view
 
-    def _rules_text(self, view: View) -> RulesText:
-        try:
-            return self._client.get_view(self._seat.game_id, rules_text=True).rules_text
-        except FailedPrecondition:
-            # The first release's server has no words for its rules.
-            game = view.WhichOneof("game") or ""
-            return GAMES[game].explain(getattr(view, game).rules, len(view.players))
-
     def _replace(self, number: int, bot: str | None) -> View:
-        seat = self._seat
-        if not seat.host_token:
+        game_id, token = self._seat.game_id, self._host_token()
+        return self._client.replace_seat(game_id, token, number, bot=bot, reopen=not bot).view
+
+    def _host_token(self) -> str:
+        if not self._seat.host_token:
             raise NotUnderstood("Only the host can do that.")
-        return self._client.replace_seat(
-            seat.game_id, seat.host_token, number, bot=bot, reopen=not bot
-        ).view
+        return self._seat.host_token
 
     def _help(self) -> Table:
         table = Table.grid(padding=(0, 2))

@@ -1,6 +1,6 @@
 """Events as lines that a person can follow."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.text import Text
 
@@ -11,9 +11,11 @@ from cardtable.v1 import view_pb2
 from cardtable.v1.event_pb2 import CAUSE_CLOCK, Event
 from cardtable.v1.view_pb2 import Player, Result
 
+CLOCK_MARKS: Mapping[int, str] = {CAUSE_CLOCK: " (by the clock)"}
 _FORFEITS = {
     view_pb2.END_REASON_RESIGNATION: "resigned",
     view_pb2.END_REASON_TIMEOUT: "ran out of time",
+    view_pb2.END_REASON_ADJUDICATED: "forfeited, by the host's ruling",
 }
 
 
@@ -33,11 +35,14 @@ def joined(told: Iterable[Phrase]) -> list[Text]:
     return lines
 
 
-def phrases(event: Event, look: Look, names: Sequence[str]) -> Iterator[Phrase]:
+def phrases(
+    event: Event, look: Look, names: Sequence[str], marks: Mapping[int, str] = CLOCK_MARKS
+) -> Iterator[Phrase]:
+    """`marks` has what is added to a move, by its cause."""
     is_move = event.WhichOneof("kind") in ("card_played", "picked_up")
     for phrase in _shared(event, names) or look.tell(event, names):
-        if event.cause == CAUSE_CLOCK and (is_move or phrase.topic == "bids"):
-            phrase.text.append(" (by the clock)", "yellow")
+        if event.cause in marks and (is_move or phrase.topic == "bids"):
+            phrase.text.append(marks[event.cause], "yellow")
         yield phrase
 
 
@@ -68,7 +73,7 @@ def _shared(event: Event, names: Sequence[str]) -> list[Phrase]:
             return [Phrase(drawn, "trick", glue=" ")]
         case "went_out":
             return [Phrase(Text.assemble(("(now out)", "green")), "trick", glue=" ")]
-        case "seat_changed":
+        case "seat_changed" if not event.seat_changed.kept_tokens:
             return [Phrase(Text(_seated(event.seat_changed.player), "yellow"))]
         case "pause_changed":
             verb = "paused" if event.pause_changed.paused else "resumed"

@@ -32,8 +32,10 @@ class Seat:
                 if self.host_token and (self.is_private or not has_company(view)):
                     client.delete_game(self.game_id, self.host_token)
                     return "You left, and the table is closed."
+                if view.lock_seats and not self.host_token:
+                    return "You left. At this table only the host can have a bot play for you."
                 if view.lock_seats:
-                    client.set_away(self.game_id, self.token)
+                    client.set_away(self.game_id, self.host_token, seat=view.seat)
                     return "You left, and a bot plays on in your name."
                 if view.status == GAME_STATUS_WAITING:
                     client.replace_seat(self.game_id, self.token, view.seat, reopen=True)

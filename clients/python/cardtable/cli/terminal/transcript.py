@@ -8,12 +8,16 @@ from rich.text import Text
 from cardtable.cli.terminal.board import players
 from cardtable.cli.terminal.games import look_of
 from cardtable.cli.terminal.games.look import Look, Phrase
-from cardtable.cli.terminal.narration import joined, outcome, phrases
+from cardtable.cli.terminal.narration import CLOCK_MARKS, joined, outcome, phrases
 from cardtable.cli.terminal.text import cards_text, names_of, safe
 from cardtable.engine.events import seen_by
 from cardtable.engine.match import Match
 from cardtable.engine.wording import listed
+from cardtable.v1.event_pb2 import CAUSE_HOUSE_BOT
 from cardtable.v1.record_pb2 import Record
+
+# In a replay, only the moves made for a player who was away have a house bot as their cause.
+_MARKS = {**CLOCK_MARKS, CAUSE_HOUSE_BOT: " (by a bot)"}
 
 
 def print_transcript(console: Console, record: Record, match: Match) -> None:
@@ -39,7 +43,7 @@ def _told(match: Match, look: Look, names: Sequence[str]) -> Iterator[Phrase]:
             secrets = [secret for secret in step.secrets if secret.event_index == index]
             if not event.HasField("dealt"):
                 known = seen_by(step, secrets[0].seat)[index] if secrets else event
-                yield from phrases(known, look, names)
+                yield from phrases(known, look, names, _MARKS)
                 continue
             yield Phrase(Text())
             yield from phrases(event, look, names)
