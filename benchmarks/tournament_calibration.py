@@ -7,12 +7,13 @@ import random
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, product
 from statistics import fmean
+from typing import NamedTuple
 
-from cardtable.tournament.outcomes import GameOutcome, SeatOutcome, SetOutcome
+from cardtable.tournament.outcomes import Fault, GameOutcome, SeatOutcome, meetings
 from cardtable.tournament.schedule import Schedule
-from cardtable.tournament.stats.elo import score_at
+from cardtable.tournament.stats.elo import Ratings, score_at
 from cardtable.tournament.stats.shares import Share
 from cardtable.tournament.stats.sprt import Decision, Sprt
 
@@ -30,12 +31,12 @@ class Model:
     # As in one deal of Stortok, all but the last are level.
     one_loser: bool = False
 
-    def sets(self, dice: random.Random, skills: list[float]) -> Iterator[SetOutcome]:
-        schedule = Schedule(len(skills), self.sides, self.sides)
+    def sets(self, dice: random.Random, skills: list[float]) -> Iterator[list[GameOutcome]]:
+        schedule = Schedule(range(len(skills)), self.sides, self.sides)
         for number in count(1):
             cards = [dice.gauss(0, self.luck) for _ in range(self.sides)]
             games = []
-            for seating in schedule.seatings(number):
+            for seating in schedule.games(schedule.line_up(number)):
                 worth = [dice.gauss(cards[seat] + skills[bot]) for seat, bot in enumerate(seating)]
                 points = [-(w == min(worth)) if self.one_loser else round(w * 1000) for w in worth]
                 seats = [
@@ -43,12 +44,12 @@ class Model:
                     for bot, own in zip(seating, points, strict=True)
                 ]
                 games.append(GameOutcome(end="", seats=seats))
-            yield SetOutcome(number=number, games=games)
+            yield games
 
     def population(self, size: int, lead: float = 0) -> list[Result]:
         """Results of sets for the first of two bots, to draw from. Their share is the truth."""
         sets = islice(self.sets(random.Random(self.name), [lead, 0]), size)
-        results = [outcome.meetings()[0, 1] for outcome in sets]
+        results = [meetings(games)[0, 1] for games in sets]
         # Mirrored, equal bots score exactly a half.
         return results if lead else results + [(out_of - won, out_of) for won, out_of in results]
 
@@ -90,7 +91,88 @@ def sequential(
     return ends
 
 
-def main(runs: int) -> None:
+class Field(NamedTuple):
+    """A tournament of several bots, of which the last may forfeit or come late."""
+
+    name: str
+    skills: list[float]
+    sets: int
+    # The share of its games that the last bot forfeits, in the first hand.
+    forfeits: float = 0
+    # Whether the last bot, and the first, miss two thirds of their sets.
+    unequal: bool = False
+
+    def played(self, pool: list[list[GameOutcome]], dice: random.Random) -> list[list[GameOutcome]]:
+        """One run's sets, drawn from the pool."""
+        last, sets = len(self.skills) - 1, []
+        for games in dice.choices(pool, k=self.sets):
+            if self.unequal and games[0].entrants & {0, last} and dice.random() < 2 / 3:
+                continue
+            quits = [last in game.entrants and dice.random() < self.forfeits for game in games]
+            sets.append(
+                [_forfeited(g, last) if q else g for g, q in zip(games, quits, strict=True)]
+            )
+        return sets
+
+
+_SIX, _CLOSE = [0.5, 0.3, 0.1, -0.1, -0.3, 0.0], [0.05, 0.04, 0.03, 0.02, 0.01, 0.0]
+FIELDS = (
+    Field("six bots", _SIX, 300),
+    Field("six, one forfeiting half its games", _SIX, 300, forfeits=0.5),
+    Field("six nearly equal, one forfeiting half", _CLOSE, 300, forfeits=0.5),
+    Field("six, with forfeits and an unequal schedule", _SIX, 300, forfeits=0.5, unequal=True),
+    Field("twelve, with an unequal schedule", [n / 10 for n in range(12)], 600, unequal=True),
+)
+
+
+def _forfeited(game: GameOutcome, bot: int) -> GameOutcome:
+    fault = Fault(cause="crash", detail="")
+    seats = [s.changed(points=0, forfeit=fault if s.bot == bot else None) for s in game.seats]
+    return game.changed(seats=seats)
+
+
+def field_coverage(model: Model, field: Field, runs: int, pool_size: int) -> dict[str, float]:
+    """How often what is said of the other bots holds the truth.
+
+    Runs are drawn from a pool of sets. The truth is what the whole pool gives, with an equal
+    schedule and no forfeits.
+    """
+    dice, bots = random.Random(field.name), range(len(field.skills))
+    pool = list(islice(model.sets(dice, field.skills), pool_size))
+    truth, true_scores = _ratings(pool).fit(bots), _head_to_head(pool)
+    true_order = sorted(bots, key=lambda bot: -truth[bot].elo)
+    covered: dict[str, list[bool]] = {"Elo": [], "head to head": [], "rank": []}
+    for _ in range(runs):
+        sets = field.played(pool, dice)
+        fitted = _ratings(sets).fit(bots)
+        for bot in bots[:-1]:
+            _, low, high, best, worst = fitted[bot]
+            covered["Elo"].append(low <= truth[bot].elo <= high)
+            covered["rank"].append(best <= _true_rank(field, true_order, bot) <= worst)
+        low, high = _head_to_head(sets).interval()
+        covered["head to head"].append(low <= true_scores.value <= high)
+    return {figure: fmean(results) for figure, results in covered.items()}
+
+
+def _true_rank(field: Field, order: list[int], bot: int) -> int:
+    """Forfeits count against their own bot, and half its games put it last."""
+    return [each for each in order if not field.forfeits or each != len(order) - 1].index(bot) + 1
+
+
+def _ratings(sets: list[list[GameOutcome]]) -> Ratings:
+    ratings = Ratings()
+    for games in sets:
+        ratings.add(games)
+    return ratings
+
+
+def _head_to_head(sets: list[list[GameOutcome]]) -> Share:
+    """The first bot's score against the third."""
+    together = (meetings(games) for games in sets if games[0].entrants >= {0, 2})
+    return share_of([results[0, 2] for results in together if (0, 2) in results])
+
+
+def pairs(runs: int) -> None:
     sizes, test = (30, 100, 1000), Sprt(elo0=0, elo1=30)
     print(f"{runs:,} runs each. Coverage at {sizes} sets; SPRT 0,30 with alpha = beta = 0.05.\n")
     for model in MODELS:
@@ -103,5 +185,15 @@ def main(runs: int) -> None:
         print(f"{model.name} | equal {cells[0]} | unequal {' | '.join(cells[1:])}", flush=True)
 
 
+def fields(runs: int) -> None:
+    print(f"\n{runs:,} runs each. Coverage for the bots that do not forfeit.\n")
+    for model, field in product(MODELS[1:3], FIELDS):
+        found = field_coverage(model, field, runs, pool_size=9900)
+        cells = " | ".join(f"{figure} {rate:.1%}" for figure, rate in found.items())
+        print(f"{model.name} | {field.name} | {cells}", flush=True)
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4000)
+    size = int(sys.argv[1]) if sys.argv[1:] else 4000
+    pairs(size)
+    fields(size // 10)

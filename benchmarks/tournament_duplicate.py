@@ -56,10 +56,10 @@ def games_saved(line_ups: list[Any]) -> float:
 
 
 def measure(game: str, rules: dict[str, Any], seats: int, slips: float, sets: int) -> str:
-    schedule = Schedule(2, profile(game).sides(rules, seats), seats)
+    schedule = Schedule(range(2), profile(game).sides(rules, seats), seats)
     results = defaultdict(list)
     for number in range(1, sets + 1):
-        seatings = schedule.seatings(number)
+        seatings = schedule.games(schedule.line_up(number))
         row = [first_bots_points(game, rules, str(number), each, slips) for each in seatings]
         results[seatings[0]].append(row)
     line_ups = [np.array(rows) for rows in results.values()]

@@ -73,10 +73,14 @@ def test_sets_stored_without_their_hands_get_them_from_the_records(tmp_path):
     assert len(rows) == 8 and rows == game_rows(old, "hands.csv")
 
 
-def test_the_report_links_only_to_replays_that_exist(gauntlet):
+def test_the_report_links_to_every_page_and_to_no_other(gauntlet):
     out, _ = gauntlet
-    links = set(re.findall(r'href="([^"#]*)', (out / "report.html").read_text()))
-    assert links and links == {f"replays/{path.name}" for path in (out / "replays").iterdir()}
+    links = {
+        (page.parent / link).resolve()
+        for page in [out / "report.html", *(out / "bots").iterdir()]
+        for link in re.findall(r'href="([^"#]*)', page.read_text())
+    }
+    assert links == set(out.resolve().rglob("*.html")) and list((out / "replays").iterdir())
 
 
 def test_any_record_becomes_a_page(gauntlet, tmp_path):
@@ -96,7 +100,8 @@ def test_in_a_browser_a_replay_shows_every_hand_with_no_server(gauntlet):
         browser = playwright.chromium.launch(executable_path=find_program("chromium"))
         page = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
         page.goto((out / "report.html").as_uri())
-        page.locator("#replays tr", has_text=NAME).get_by_text("Game 2").first.click()
+        page.locator("#standings a", has_text=NAME).click()
+        page.locator("#replays").get_by_text("Game 2").first.click()
         page.wait_for_selector(".hand .card")
         match = replay(ResultsFolder(out).read_record(int(re.findall(r"\d{6}", page.url)[-1]), 2))
 

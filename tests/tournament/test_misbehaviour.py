@@ -37,7 +37,9 @@ def test_one_bad_move_forfeits_one_game(tmp_path, mischief, cause, words):
     seat = row["forfeit_seat"]
     assert (row[f"seat{seat}_bot"], row[f"seat{seat}_result"]) == ("scripted", "loss")
     report = (out / "report.html").read_text()
-    assert words in report and r"&lt;b&gt;trouble&lt;/b&gt; \x1b[31mahead" in report
+    assert words in report
+    shared = [*out.glob("*.*"), *out.glob("*/*.html")]
+    assert not [path for path in shared if "trouble" in path.read_text()]
     processes = [int(log.stem) for log in tmp_path.glob("*.log")]
     assert len(processes) == 3 and all(map(has_ended, processes))
 
@@ -79,11 +81,11 @@ def test_a_bot_that_never_moves_shows_its_stderr_and_gets_no_verdict(
 
 
 @pytest.mark.slow
-def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp_path):
+def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp_path, capsys):
     out = tmp_path / "out"
     results = play(server, out, bots=["heuristic", scripted("abandon", tmp_path)], sets=1)
     assert by_name(results)["scripted"]["forfeitCauses"] == {"crash": 1}
-    child = int(re.search(r"child (\d+)", (out / "report.html").read_text())[1])
+    child = int(re.search(r"child (\d+)", capsys.readouterr().err)[1])
     wait_until(lambda: has_ended(child), "the child to end")
 
 
@@ -94,7 +96,7 @@ def test_what_costs_no_game(server, tmp_path, mischief):
     out, bots = tmp_path / "out", ["heuristic", scripted(mischief, tmp_path)]
     results = play(server, out, bots=bots, sets=2, concurrency=1)
     assert by_name(results)["scripted"]["forfeits"] == 0
-    reported = "no such message type" in (out / "report.html").read_text()
+    reported = "was restarted" in (out / "report.html").read_text()
     assert reported == (mischief in ("dies-of-results", "cheers-results"))
 
 
@@ -125,15 +127,18 @@ def web_bot(*mishaps):
             http.shutdown()
 
 
-def test_an_http_bot_forfeits_likewise_and_is_reported_as_not_isolated(tmp_path):
+def test_a_trusted_http_bot_forfeits_likewise_and_is_reported_as_not_isolated(tmp_path):
     with web_bot((500, b"out of coffee"), (200, b"<html>"), (200, b" " * 70_000)) as url:
-        results = play(None, tmp_path, bots=["heuristic", f"web={url}?key=hush"], sets=3, jobs=1)
+        results = play(
+            None, tmp_path, bots=["heuristic", f"web={url}?key=hush"], sets=3, jobs=1, trust="web"
+        )
     bot = by_name(results)["web"]
     assert (bot["games"], bot["isolated"]) == (6, False)
     assert bot["forfeitCauses"] == {"crash": 1, "flood": 1, "garbage": 1}
     report = (tmp_path / "report.html").read_text()
-    assert "out of coffee" in report and "Not isolated: web" in report
-    assert not [path for path in tmp_path.glob("*.*") if "hush" in path.read_text()]
+    assert "HTTP status 500" in report and "Not isolated: web" in report
+    shared = "".join(path.read_text() for path in [*tmp_path.glob("*.*"), *tmp_path.glob("bots/*")])
+    assert not [secret for secret in ("hush", "127.0.0.1", "out of coffee") if secret in shared]
 
     with pytest.raises(BadInput, match="Nothing answers at"):
         play(None, tmp_path / "later", bots=["heuristic", url])

@@ -1,11 +1,13 @@
 import os
 import pty
+import re
 import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
 from cardtable.cli.main import main
+from cardtable.tournament.folder import bot_page_name
 from cardtable.tournament.output import wording
 from tests.support.redis_process import find_program
 from tests.tournament.support import CARDTABLE, game_rows, play, standings
@@ -34,8 +36,10 @@ def out(server, tmp_path_factory):
     return folder
 
 
-def test_the_report_is_self_contained_and_names_stay_text(out):
-    page = Page((out / "report.html").read_text("utf-8"))
+@pytest.mark.parametrize("name", ["report.html", *map(bot_page_name, NAMES)])
+def test_each_page_is_self_contained_and_names_stay_text(out, name):
+    assert re.fullmatch(r"(bots/)?[\w-][\w.-]*", name, re.A)
+    page = Page((out / name).read_text("utf-8"))
     assert set(NAMES) <= page.texts and "svg" in page.tags
     assert not page.tags & {"script", "img", "link"} and "src" not in page.attributes
 
@@ -99,4 +103,4 @@ def test_in_a_browser_the_plot_is_to_scale_and_fits_a_phone(out):
         drawn = [
             low + (high - low) * (x - left) / (right - left) for x in middles("#standings circle")
         ]
-        assert drawn == pytest.approx([bot["score"] for bot in standings(out)["bots"]], abs=0.01)
+        assert drawn == pytest.approx([bot["elo"] for bot in standings(out)["bots"]], abs=5)

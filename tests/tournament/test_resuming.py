@@ -10,10 +10,13 @@ import pytest
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.folder import ResultsFolder
 from cardtable.tournament.merge import merge
+from cardtable.tournament.plan import derived
+from cardtable.tournament.verify import verify
 from tests.support.ports import wait_until
 from tests.tournament.support import (
     CARDTABLE,
     HERE,
+    by_name,
     game_rows,
     has_ended,
     play,
@@ -65,7 +68,7 @@ def test_one_seed_gives_the_same_standings_twice(tmp_path, straight):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=lambda stop: stop.name)
-def test_a_stopped_run_resumes_and_leaves_no_process(server, tmp_path, straight, stop):
+def test_a_stopped_run_resumes_and_leaves_no_process(server, tmp_path, stop):
     command = [*CARDTABLE, "tournament", *FLAGS, "--sets=9999", "--concurrency=1"]
     with subprocess.Popen([*command, f"--out={tmp_path}"], stdout=subprocess.DEVNULL) as runner:
         try:
@@ -78,18 +81,18 @@ def test_a_stopped_run_resumes_and_leaves_no_process(server, tmp_path, straight,
         assert runner.returncode == 130
         assert standings(tmp_path)["sets"] == sets_written(tmp_path)
 
-    # However far it had got, both runs go on from a set that neither has reached.
-    sets = max(SETS, sets_written(tmp_path) + 1)
-    reference = shutil.copytree(straight, tmp_path / "reference")
-    assert play(server, tmp_path, **RUN | {"sets": sets}) == play(
-        server, reference, **RUN | {"sets": sets}
-    )
+    # However far it had got, it ends as a run that was never stopped.
+    run = RUN | {"sets": sets_written(tmp_path) + 2}
+    assert play(server, tmp_path, **run) == play(server, tmp_path / "reference", **run)
 
 
 @pytest.mark.parametrize("bytes_lost", [1, 200, 3000])
 def test_a_line_cut_short_is_played_again(server, tmp_path, straight, bytes_lost):
     out = shutil.copytree(straight, tmp_path / "out")
     (out / "sets.jsonl").write_bytes((out / "sets.jsonl").read_bytes()[:-bytes_lost])
+    # A run that was killed has published nothing.
+    plan = out / "tournament.json"
+    plan.write_text(plan.read_text().replace('"published": true', '"published": false'))
     play(server, out, **RUN | {"seed": None})
     assert_same(out, straight)
 
@@ -123,7 +126,6 @@ def test_a_merge_refuses_what_would_mislead(server, tmp_path, shards):
     ("change", "words"),
     [
         ({"seed": "other"}, "differ in seed"),
-        ({"bots": ["heuristic", "random"]}, "differ in bots"),
         ({"rules": {"deals": 2}}, "differ in rules"),
         ({"shard": "1/2"}, "differ in shard"),
         ({"sets": 5}, "more than 5 sets"),
@@ -168,55 +170,74 @@ def test_a_damaged_folder_is_named(tmp_path, straight, name, old, new, words):
         play(None, out, **RUN)
 
 
-def test_extending_a_run_whose_secret_is_published_makes_it_guessable(server, tmp_path, capsys):
-    assert not play(server, tmp_path, sets=2)["seedGuessable"]
-    assert not play(server, tmp_path, sets=2)["seedGuessable"]
-    assert "published" not in capsys.readouterr().err
-    assert play(server, tmp_path, sets=3)["seedGuessable"]
-    assert "secret was published" in capsys.readouterr().err
-    assert play(server, tmp_path, sets=3)["seedGuessable"]
+def assert_no_new_set_comes_from(published, out, first_new_set):
+    rows = [row for row in game_rows(out) if int(row["set"]) >= first_new_set]
+    assert rows and not [
+        row for row in rows if row["seed"] == derived(published, f"set {row['set']}")
+    ]
+    assert standings(out)["rounds"][-1]["secret"] not in (None, published)
 
 
-@pytest.mark.slow
-def test_shards_are_guessable_only_if_extended_after_a_whole_merge(server, tmp_path, monkeypatch):
+@pytest.mark.parametrize("given", ["nothing", "a seed", "a variable"])
+def test_added_sets_never_come_from_a_published_secret(server, tmp_path, monkeypatch, given):
+    if given == "a variable":
+        monkeypatch.setenv("CARDTABLE_TOURNAMENT_SECRET", "a secret of some length")
+    seed = "chosen" if given == "a seed" else None
+    first = play(server, tmp_path, sets=2, seed=seed)
+    assert play(server, tmp_path, sets=2, seed=seed) == first
+    assert play(server, tmp_path, sets=3, seed=seed)["seedGuessable"] == (given == "a seed")
+    assert_no_new_set_comes_from(first["secret"], tmp_path, 3)
+    assert not [path for path in tmp_path.glob("*.*") if "some length" in path.read_text()]
+
+
+def test_a_deleted_set_is_not_played_again_from_its_published_secret(server, tmp_path):
+    first = play(server, tmp_path, sets=2)
+    journal = tmp_path / "sets.jsonl"
+    journal.write_text(journal.read_text().splitlines(keepends=True)[0])
+    assert play(server, tmp_path, sets=2)["sets"] == 2
+    assert_no_new_set_comes_from(first["secret"], tmp_path, 2)
+
+
+def test_shards_add_sets_from_a_new_secret_and_keep_their_field(server, tmp_path, monkeypatch):
     monkeypatch.setenv("CARDTABLE_TOURNAMENT_SECRET", "a secret of some length")
     shards, out = [ResultsFolder(tmp_path / name) for name in "ab"], ResultsFolder(tmp_path / "out")
 
-    def play_shards(sets):
+    def play_shards(sets, **options):
         for part, shard in enumerate(shards, 1):
-            assert not play(server, shard.path, sets=sets, shard=f"{part}/2")["seedGuessable"]
+            play(server, shard.path, sets=sets, shard=f"{part}/2", **options)
+        return merge(shards, out)
 
-    play_shards(2)
-    merge(shards[:1], out, partial=True)
-    play_shards(3)
-    assert not merge(shards, out).seed_guessable
-    play_shards(4)
-    assert merge(shards, out).seed_guessable and merge(shards, out).seed_guessable
-
-
-def keeps(now, then):
-    """Whether JSON has all that it had, with perhaps more keys."""
-    if isinstance(then, dict):
-        return all(key in now and keeps(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(keeps, now, then))
-    return now == then
+    published = play_shards(2).secret
+    assert not play_shards(5).seed_guessable
+    assert_no_new_set_comes_from(published, out.path, 3)
+    assert not any(verify(folder).problems for folder in [*shards, out])
+    late = ["heuristic", "random", "late=random"]
+    with pytest.raises(BadInput, match="a shard's field cannot change"):
+        play_shards(5, bots=late)
+    assert len(play(server, out.path, sets=5, bots=late)["bots"]) == 3
 
 
-def test_a_folder_of_format_1_opens_and_goes_on(server, tmp_path):
-    fixture = HERE / "fixtures" / "format-1"
-    merge([ResultsFolder(fixture)], ResultsFolder(tmp_path))
-    assert keeps(standings(tmp_path), standings(fixture))
-    results = play(server, tmp_path, bots=["heuristic", "quitter=cmd:false"], sets=2)
-    assert (results["sets"], results["secret"]) == (2, standings(fixture)["secret"])
-    assert game_rows(tmp_path)[0]["seed"] in (fixture / "records" / "000001-1.json").read_text()
-
-
-@pytest.mark.parametrize("name", ["format-2-finished", "format-2-unfinished"])
-def test_a_folder_of_format_2_opens_whole(tmp_path, name):
+@pytest.mark.parametrize("name", ["format-1", "format-2-finished", "format-2-unfinished"])
+def test_a_folder_of_an_earlier_format_verifies_and_opens_whole(tmp_path, name):
     fixture = HERE / "fixtures" / name
+    assert verify(ResultsFolder(fixture)).problems == []
     merge([ResultsFolder(fixture)], ResultsFolder(tmp_path), partial=True)
-    assert keeps(standings(tmp_path), standings(fixture))
+    assert verify(ResultsFolder(tmp_path)).problems == []
+    now, then = standings(tmp_path), standings(fixture)
+    for key in ("rules", "challenger", "complete", "plannedSets", "games", "moves", "secret"):
+        assert now[key] == then.get(key)
+    for name, bot in by_name(then).items():
+        assert all(by_name(now)[name][key] == bot[key] for key in ("spec", "games", "forfeits"))
+    assert "stderr" not in (tmp_path / "sets.jsonl").read_text()
+
+
+def test_a_finished_folder_of_format_1_takes_more_sets_and_a_late_bot(server, tmp_path):
+    out = shutil.copytree(HERE / "fixtures" / "format-1", tmp_path / "out")
+    published = standings(out)["secret"]
+    results = play(server, out, bots=["heuristic", "quitter=cmd:false", "random"], sets=3)
+    assert (results["secret"], by_name(results)["quitter"]["version"]) == (published, 1)
+    assert_no_new_set_comes_from(published, out, 2)
+    assert verify(ResultsFolder(out)).problems == []
 
 
 def test_an_unfinished_folder_of_format_2_is_played_to_the_end(tmp_path, monkeypatch):
@@ -229,3 +250,4 @@ def test_an_unfinished_folder_of_format_2_is_played_to_the_end(tmp_path, monkeyp
     results = play(None, out, **table, rules={"max_hands": 1, "deck": "jokers"}, bots=bots)
     assert (results["complete"], results["sets"]) == (True, 4)
     assert (out / "sets.jsonl").read_text().startswith(before)
+    assert verify(ResultsFolder(out)).problems == []

@@ -137,7 +137,7 @@ def test_no_process_sees_a_seed_twice_or_anything_that_names_a_game(tmp_path, mo
         tables.update(message["table"] for message in bids)
         assert sum('"type":"result"' in line for line in lines) == len(bids)
     assert list(tables.values()) == [1] * 2 * len(games)
-    assert (results["secret"], results["seedGuessable"]) == (secret, False)
+    assert results["secret"] not in (None, secret) and not results["seedGuessable"]
 
 
 @pytest.mark.slow

@@ -3,13 +3,18 @@ from itertools import combinations
 
 import pytest
 
+from cardtable.tournament.outcomes import FILLER
 from cardtable.tournament.schedule import Schedule
 
 FIELDS = [(bots, seats) for bots in range(2, 8) for seats in range(2, 6)]
 
 
 def games(schedule, sets):
-    return [seating for number in range(1, sets + 1) for seating in schedule.seatings(number)]
+    return [
+        seating
+        for number in range(1, sets + 1)
+        for seating in schedule.games(schedule.line_up(number))
+    ]
 
 
 def neighbours(seatings):
@@ -19,7 +24,7 @@ def neighbours(seatings):
 
 @pytest.mark.parametrize(("bots", "seats"), FIELDS)
 def test_a_whole_cycle_gives_every_bot_every_seat_and_neighbour_equally(bots, seats):
-    schedule = Schedule(bots, seats, seats)
+    schedule = Schedule(range(bots), seats, seats)
     played = games(schedule, len(schedule.line_ups))
 
     places = Counter((seat, bot) for seating in played for seat, bot in enumerate(seating))
@@ -32,7 +37,7 @@ def test_a_whole_cycle_gives_every_bot_every_seat_and_neighbour_equally(bots, se
 
 @pytest.mark.parametrize(("bots", "seats"), [(7, 4), (8, 5), (12, 2), (30, 5)])
 def test_a_run_shorter_than_the_cycle_is_nearly_balanced(bots, seats):
-    played = games(Schedule(bots, seats, seats), 8 * bots)
+    played = games(Schedule(range(bots), seats, seats), 8 * bots)
 
     appearances = Counter(bot for seating in played for bot in seating)
     assert max(appearances.values()) <= 1.15 * min(appearances.values())
@@ -42,12 +47,12 @@ def test_a_run_shorter_than_the_cycle_is_nearly_balanced(bots, seats):
 
 
 def test_two_bots_at_four_seats_sit_both_apart_and_together():
-    schedule = Schedule(2, 4, 4)
-    assert sorted(len(schedule.seatings(number)) for number in (1, 2)) == [2, 4]
+    schedule = Schedule(range(2), 4, 4)
+    assert sorted(len(schedule.games(schedule.line_up(number))) for number in (1, 2)) == [2, 4]
 
 
 def test_in_partnerships_a_bot_partners_itself_and_meets_every_other():
-    played = games(Schedule(4, 2, 4), 6)
+    played = games(Schedule(range(4), 2, 4), 6)
     assert all(seating[:2] == seating[2:] for seating in played)
     assert {seating[:2] for seating in played} == {
         order for pair in combinations(range(4), 2) for order in (pair, pair[::-1])
@@ -56,14 +61,33 @@ def test_in_partnerships_a_bot_partners_itself_and_meets_every_other():
 
 @pytest.mark.parametrize("seats", range(2, 6))
 def test_in_a_gauntlet_the_first_bot_meets_each_rival_alone_and_equally(seats):
-    schedule = Schedule(4, seats, seats, gauntlet=True)
+    schedule = Schedule(range(4), seats, seats, gauntlet=True)
     played = games(schedule, len(schedule.line_ups))
     meetings = Counter(frozenset(seating) for seating in played)
     assert meetings == {frozenset({0, rival}): len(played) // 3 for rival in (1, 2, 3)}
 
 
 def test_each_deal_of_a_file_meets_every_line_up_in_time():
-    schedule, deals = Schedule(3, 2, 2), 3
+    schedule, deals = Schedule(range(3), 2, 2, deals=3), 3
     for deal in range(1, deals + 1):
-        met = {frozenset(schedule.seatings(deal + lap * deals, deals)[0]) for lap in range(3)}
+        met = {frozenset(schedule.line_up(deal + lap * deals)) for lap in range(3)}
         assert len(met) == 3
+
+
+@pytest.mark.parametrize("gauntlet", [False, True])
+@pytest.mark.parametrize(("sides", "seats"), [(2, 2), (2, 4), (3, 3), (4, 4), (5, 5)])
+@pytest.mark.parametrize("bots", [2, 3, 6])
+def test_with_one_seat_each_every_bot_is_seated_alike_and_has_no_partner(
+    bots, sides, seats, gauntlet
+):
+    schedule = Schedule(range(bots), sides, seats, gauntlet, one_seat=True)
+    played = games(schedule, len(schedule.line_ups))
+
+    assert len(played) == len(schedule.line_ups)
+    for seating in played:
+        taken = [seat for seat, bot in enumerate(seating) if bot != FILLER]
+        assert len({seating[seat] for seat in taken}) == len({seat % sides for seat in taken})
+        assert len(taken) == len(set(seating) - {FILLER}) == (2 if gauntlet else min(bots, sides))
+    places = Counter((seat, bot) for seating in played for seat, bot in enumerate(seating))
+    assert len({places[seat, bot] for seat in range(seats) for bot in range(gauntlet, bots)}) == 1
+    assert len({count for pair, count in neighbours(played).items() if FILLER not in pair}) == 1

@@ -10,8 +10,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest, ttest_1samp
 
-from benchmarks.tournament_calibration import MODELS, coverage, sequential, share_of
-from cardtable.tournament.outcomes import Fault, GameOutcome, SeatOutcome
+from benchmarks.tournament_calibration import (
+    FIELDS,
+    MODELS,
+    coverage,
+    field_coverage,
+    sequential,
+    share_of,
+)
+from cardtable.tournament.outcomes import Fault, GameOutcome, SeatOutcome, meetings
 from cardtable.tournament.stats.elo import Ratings, elo_at, score_at
 from cardtable.tournament.stats.lead import Lead
 from cardtable.tournament.stats.shares import holm
@@ -87,41 +94,7 @@ def test_holm_adjustment():
 
 
 @pytest.mark.slow
-def test_elo_intervals_cover_true_ratings_that_differ():
-    truth, dice, covered = [150, 0, -30, -120], random.Random(1), []
-    for _ in range(200):
-        ratings = Ratings(4)
-        for one, other in [(a, b) for a in range(4) for b in range(a)] * 20:
-            # All eight comparisons go one way, so treating them as independent would fail.
-            won = 8 * (dice.random() < score_at(truth[one] - truth[other]))
-            ratings.add({(one, other): (won, 8), (other, one): (8 - won, 8)})
-        covered += [r.low <= elo <= r.high for r, elo in zip(ratings.fit(), truth, strict=True)]
-    assert 0.93 <= fmean(covered) <= 0.97
-
-
-def test_the_ratings_of_two_bots_agree_with_their_score():
-    ratings, results = Ratings(2), []
-    for outcome in islice(MODELS[2].sets(random.Random(2), [0.6, 0]), 600):
-        ratings.add(outcome.meetings())
-        results.append(outcome.meetings()[0, 1])
-    best, worst = ratings.fit()
-    ends = [elo_at(end) for end in share_of(results).interval()]
-    assert best.elo == pytest.approx(-worst.elo)
-    assert [2 * best.low, 2 * best.high] == pytest.approx(ends, abs=1.5)
-
-
-@pytest.mark.parametrize("won", [0, 4, 8])
-@pytest.mark.parametrize("sets", [1, 2000])
-def test_ratings_are_finite_and_uncertain_without_variance(won, sets):
-    ratings = Ratings(3)
-    for _ in range(sets):
-        ratings.add({(0, 1): (won, 8), (1, 0): (8 - won, 8)})
-        ratings.add({(2, 1): (4, 8), (1, 2): (4, 8)})
-    assert all(math.isfinite(r.low) and r.low < r.elo < r.high for r in ratings.fit())
-    assert ratings.bounded == (won == 4)
-
-
-def won_by(bots, points, forfeit_seat=None):
+def game(bots, points, forfeit_seat=None):
     fault = Fault(cause="crash", detail="")
     seats = [
         SeatOutcome(
@@ -129,7 +102,86 @@ def won_by(bots, points, forfeit_seat=None):
         )
         for n, (bot, own) in enumerate(zip(bots, points, strict=True))
     ]
-    comparisons = list(GameOutcome(end="", seats=seats).comparisons())
+    return GameOutcome(end="", seats=seats)
+
+
+def duel(one, other, won, games=8):
+    return [game([one, other], [n < won, n >= won]) for n in range(games)]
+
+
+def ratings_from(sets):
+    ratings = Ratings()
+    for games in sets:
+        ratings.add(games)
+    return ratings
+
+
+@pytest.mark.slow
+def test_elo_intervals_cover_true_ratings_that_differ():
+    truth, dice, covered = [150, 0, -30, -120], random.Random(1), []
+    pairs = [(a, b) for a in range(4) for b in range(a)]
+    # A set's games all go one way, so treating them as independent would fail.
+    sweeps = {(a, b, won): duel(a, b, 3 * won, 3) for a, b in pairs for won in (0, 1)}
+    for _ in range(200):
+        sets = [sweeps[a, b, dice.random() < score_at(truth[a] - truth[b])] for a, b in pairs * 20]
+        fitted = ratings_from(sets).fit(range(4)).values()
+        covered += [r.low <= elo <= r.high for r, elo in zip(fitted, truth, strict=True)]
+    assert 0.93 <= fmean(covered) <= 0.97
+
+
+@pytest.mark.slow
+def test_with_forfeits_and_an_unequal_schedule_the_others_figures_cover_the_truth():
+    covered = field_coverage(MODELS[1], FIELDS[3], runs=120, pool_size=3000)
+    assert 0.92 <= covered["Elo"] <= 0.98 and covered["rank"] >= 0.95
+
+
+def test_the_ratings_of_two_bots_agree_with_their_score():
+    sets = list(islice(MODELS[2].sets(random.Random(2), [0.6, 0]), 600))
+    best, worst = ratings_from(sets).fit([0, 1]).values()
+    ends = [elo_at(end) for end in share_of([meetings(games)[0, 1] for games in sets]).interval()]
+    assert best.elo == pytest.approx(-worst.elo)
+    assert [2 * best.low, 2 * best.high] == pytest.approx(ends, abs=1.5)
+    assert (best[3:], worst[3:]) == ((1, 1), (2, 2))
+
+
+@pytest.mark.parametrize("won", [0, 4, 8])
+@pytest.mark.parametrize("sets", [1, 300])
+def test_ratings_are_finite_and_uncertain_without_variance(won, sets):
+    ratings = ratings_from([duel(0, 1, won), duel(2, 1, 4)] * sets)
+    fitted = ratings.fit(range(3)).values()
+    assert all(math.isfinite(r.low) and r.low < r.elo < r.high for r in fitted)
+    assert ratings.are_bounded(range(3)) == (won == 4)
+
+
+def test_a_forfeit_costs_its_bot_and_changes_no_other_rating_even_its_opponents():
+    finished = [duel(0, 1, 5), duel(1, 2, 3), duel(2, 0, 6), duel(2, 0, 4)] * 10
+    before = ratings_from(finished).fit(range(3))
+    after = ratings_from(finished + [[game([1, 2], [0, 0], 1)] * 8] * 20).fit(range(3))
+    assert [after[bot].elo for bot in (0, 1)] == pytest.approx([before[bot].elo for bot in (0, 1)])
+    assert after[2].elo < before[2].elo - 100
+
+
+def test_a_new_version_that_only_forfeits_leaves_every_rating_uncertain():
+    fitted = ratings_from([duel(0, 1, 5), [game([0, 2], [0, 0], 1)]]).fit([0, 2])
+    assert all(rating.low + 10 < rating.elo for rating in fitted.values())
+
+
+def test_forfeiting_a_lost_game_gains_nothing_on_the_opponent():
+    def gap(lost):
+        fitted = ratings_from([duel(0, 1, 1, 1), [lost], [lost]] * 200).fit([0, 1])
+        return fitted[0].elo - fitted[1].elo
+
+    assert gap(game([0, 1], [0, 1], 0)) == pytest.approx(gap(game([0, 1], [0, 1])), abs=1)
+
+
+def test_a_bot_that_met_stronger_opponents_is_rated_above_one_with_a_better_score():
+    sets = [duel(0, 1, 7), duel(2, 0, 3), duel(3, 1, 5)] * 30
+    fitted = ratings_from(sets).fit(range(4))
+    assert fitted[2].elo > fitted[3].elo and fitted[2].worst_rank < fitted[3].best_rank
+
+
+def won_by(bots, points, forfeit_seat=None):
+    comparisons = list(game(bots, points, forfeit_seat).comparisons())
     return [[won for one, _, won in comparisons if one == bot] for bot in sorted(set(bots))]
 
 
@@ -137,8 +189,8 @@ def test_seats_are_compared_only_with_other_bots_and_a_tie_counts_half():
     assert won_by([0, 1, 0, 2], [90, 50, 10, 50]) == [[1, 1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]]
 
 
-def test_a_forfeit_loses_at_all_of_the_bots_seats():
-    assert won_by([0, 1, 0, 2], [90, 50, 10, 40], 2) == [[0, 0, 0, 0], [1, 1, 1], [1, 0, 1]]
+def test_a_forfeit_loses_at_all_of_the_bots_seats_and_compares_no_others():
+    assert won_by([0, 1, 0, 2], [90, 50, 10, 40], 2) == [[0, 0, 0, 0], [1, 1], [1, 1]]
 
 
 def lead_of(sets):

@@ -12,6 +12,7 @@ SUBCOMMANDS = {
     "replay": Subcommand("cardtable.cli.replay:replay", "Show a finished game, and verify it."),
     "tournament": Subcommand("cardtable.cli.tournament:play", "Measure bots against each other."),
     "tournament merge": Subcommand("cardtable.cli.tournament:merge", "Join a tournament's shards."),
+    "tournament verify": Subcommand("cardtable.cli.tournament:verify", "Check a results folder."),
     "bot": Subcommand("cardtable.cli.bot:app", "Check that a bot speaks the protocol."),
     "games": Subcommand("cardtable.cli.games:app", "Find, show and end a backend's games."),
     "protos": Subcommand("cardtable.cli.protos:protos", "Write the protos to a folder."),

@@ -16,6 +16,7 @@ from cardtable.cli.terminal.text import names_of, new_console, safe
 from cardtable.cli.terminal.transcript import print_transcript
 from cardtable.engine import records
 from cardtable.tournament.errors import BadInput
+from cardtable.tournament.folder import JOURNAL, ResultsFolder, record_name
 from cardtable.tournament.output.replay import render_replay
 from cardtable.v1.record_pb2 import Record
 
@@ -62,6 +63,7 @@ def replay(
     remote = None if server is None else Server(server, tls, ca_cert)
     if remote and not token.strip():
         raise BadInput("Give a seat's or the host's token, in CARDTABLE_TOKEN or with --token.")
+    results = [each for each in sources if remote is None and Path(each, JOURNAL).is_file()]
     if remote is None:
         sources = [name for source in sources for name in _files(source)]
     if len(sources) > 1 and (save or html or commitment is not None):
@@ -85,6 +87,8 @@ def replay(
             failures += 1
     if verify and len(sources) > 1:
         print(f"{len(sources) - failures:,} of {len(sources):,} records verified.")
+        for folder in results:
+            print(f"To check the standings too: cardtable tournament verify {safe(folder)}")
     if failures:
         sys.exit(FAILED)
 
@@ -110,7 +114,13 @@ def _files(source: str) -> Iterator[str]:
         return
     # A tournament keeps its records apart from its other JSON.
     folder = path / "records" if (path / "records").is_dir() else path
-    found = sorted(folder.glob("*.json"))
+    # A record that the tournament lists is asked for even if it is gone, so that it is missed.
+    listed = (
+        path / record_name(outcome.number, game + 1)
+        for outcome in ResultsFolder(path).read_sets()
+        for game in range(len(outcome.games))
+    )
+    found = sorted({*folder.glob("*.json"), *listed})
     if not found:
         raise BadInput(f"There are no .json files in {folder}.")
     yield from map(str, found)

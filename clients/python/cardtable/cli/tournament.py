@@ -1,4 +1,4 @@
-"""`cardtable tournament` and `cardtable tournament merge`."""
+"""`cardtable tournament`, with its `merge` and `verify`."""
 
 import asyncio
 import signal
@@ -12,16 +12,19 @@ import typer
 from typer import Argument, Option
 
 from cardtable.cli.grpc_logs import quieten_grpc
-from cardtable.cli.terminal.failures import INTERRUPTED
+from cardtable.cli.terminal.failures import FAILED, INTERRUPTED
 from cardtable.cli.terminal.flags import flag
 from cardtable.tournament.errors import BadInput, TournamentError
 from cardtable.tournament.folder import REPORT, ResultsFolder
 from cardtable.tournament.merge import merge as merge_folders
 from cardtable.tournament.options import Options, read_options
 from cardtable.tournament.output.terminal import plain_console, print_standings
-from cardtable.tournament.output.wording import printable
-from cardtable.tournament.run import run_tournament
+from cardtable.tournament.output.wording import counted, printable
+from cardtable.tournament.run import run_tournament, usable_cores
 from cardtable.tournament.stats.standings import Standings
+from cardtable.tournament.verify import verify as verify_folder
+
+_PROBLEMS_SHOWN = 30
 
 
 @contextmanager
@@ -55,6 +58,13 @@ def play(
         list[str] | None,
         flag("--trust", "NAME", "Runs that bot, or all, unconfined and on duplicate deals."),
     ] = None,
+    withdraw: Annotated[
+        list[str] | None, flag("--withdraw", "NAME", "Takes that bot's sets out of the standings.")
+    ] = None,
+    replay_forfeits: Annotated[
+        list[str] | None,
+        flag("--replay-forfeits", "NAME", "Plays that bot's forfeited sets again, with new deals."),
+    ] = None,
     gauntlet: Annotated[
         bool | None, Option("--gauntlet", help="Plays the first bot against each of the rest.")
     ] = None,
@@ -68,7 +78,7 @@ def play(
     ] = None,
     sets: Annotated[
         int | None,
-        flag("--sets", "N", "Seeds to play from every rotation. Default: 100; 100,000 for --sprt."),
+        flag("--sets", "N", "Seeds to play from every rotation. Default: to suit the field."),
     ] = None,
     out: Annotated[str | None, flag("--out", "FOLDER", "Default: results.")] = None,
     overwrite: Annotated[
@@ -137,11 +147,12 @@ def play(
         str | None, flag("--ca-cert", "FILE", "The PEM authority to trust. Implies --tls.")
     ] = None,
 ) -> None:
-    """Measures bots against each other. Run the same command again to resume.
+    """Measures bots against each other. Run the same command again to resume or to catch up.
 
     \b
     cardtable tournament --game spades --bot heuristic --bot 'mine=cmd:node bot.js'
     cardtable tournament merge FOLDER... --out FOLDER
+    cardtable tournament verify FOLDER
 
     CARDTABLE_API_KEY holds the server's key; CARDTABLE_TOURNAMENT_SECRET, the secret that shards
     share.
@@ -175,6 +186,23 @@ def merge(
     """Joins the shards of one tournament."""
     shards = [ResultsFolder(folder) for folder in folders]
     _show(merge_folders(shards, ResultsFolder(out), partial=partial), out)
+
+
+@reporting_errors()
+def verify(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A tournament's results.")],
+) -> None:
+    """Replays every record, and works out the standings again. Exits with 1 if anything differs."""
+    problems, games, complete = verify_folder(ResultsFolder(folder), usable_cores())
+    console = plain_console()
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        console.print(printable(problem))
+    if problems:
+        console.print(f"Not verified: {counted(len(problems), 'problem')}.", style="bold red")
+        sys.exit(FAILED)
+    console.print(f"Verified: {counted(games, 'game')}, and the standings.", style="bold green")
+    if not complete:
+        console.print("Some of the planned sets have not been played.")
 
 
 async def _run_until_stopped(options: Options, overwrite: bool) -> Standings:

@@ -5,13 +5,16 @@ their sets, and are written after the sets' records. So a run may be killed at a
 """
 
 import fcntl
+import hashlib
 import json
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from google.protobuf.json_format import Parse, ParseError
+from pydantic import ValidationError
 
 from cardtable.engine.records import BadRecord
 from cardtable.engine.registry import GAMES as KNOWN_GAMES
@@ -24,7 +27,7 @@ from cardtable.v1.record_pb2 import Record
 
 PLAN, JOURNAL, RECORDS = "tournament.json", "sets.jsonl", "records"
 STANDINGS, GAMES, REPORT = "standings.json", "games.csv", "report.html"
-HANDS, REPLAYS = "hands.csv", "replays"
+HANDS, REPLAYS, BOT_PAGES, LOGS = "hands.csv", "replays", "bots", "logs"
 _SET_NUMBER = "[0-9]" * 6 + "*"
 
 
@@ -34,6 +37,14 @@ def record_name(set_number: int, game_number: int) -> str:
 
 def replay_name(set_number: int) -> str:
     return f"{REPLAYS}/{set_number:06}.html"
+
+
+def bot_page_name(name: str) -> str:
+    """A name that is not safe in a path or a URL, in every file system, gets a hash."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", name.lower()).strip("-")
+    if plain != name:
+        plain += "." * bool(plain) + hashlib.sha256(name.encode()).hexdigest()[:8]
+    return f"{BOT_PAGES}/{plain}.html"
 
 
 class ResultsFolder:
@@ -66,9 +77,11 @@ class ResultsFolder:
             if fields["format"] > FORMAT:
                 raise BadInput(f"{path} is from a newer release of cardtable. Upgrade to read it.")
             plan = Plan.model_validate(fields)
-        except (ValueError, KeyError, TypeError):
-            raise BadInput(f"{path} is damaged, or is not a tournament's.") from None
-        if unknown := _unknown_name(plan, fields):
+            unknown = _unknown_game_or_rule(plan)
+        except (ValueError, KeyError, TypeError) as error:
+            if not (unknown := _unknown_setting(error)):
+                raise BadInput(f"{path} is damaged, or is not a tournament's.") from None
+        if unknown:
             raise BadInput(
                 f"{path} has {unknown}, which this release of cardtable does not know. "
                 "Upgrade to read it."
@@ -80,7 +93,7 @@ class ResultsFolder:
             file.write(plan.model_dump_json(indent=2) + "\n")
 
     def read_sets(self) -> Iterator[SetOutcome]:
-        """The sets that count, in order."""
+        """The sets that have been played, in order."""
         last = 0
         for line_number, line in enumerate(self._whole_lines(), 1):
             try:
@@ -95,16 +108,31 @@ class ResultsFolder:
             last = outcome.number
             yield outcome
 
+    def count_sets(self, plan: Plan) -> int:
+        """How many of the plan's sets have been played. They must be its first."""
+        numbers, played = iter(plan.set_numbers), 0
+        for played, outcome in enumerate(self.read_sets(), 1):  # noqa: B007
+            if outcome.number != next(numbers, None):
+                raise BadInput(f"{self.path} lacks sets before {outcome.number}, so cannot go on.")
+        return played
+
     def read_record(self, set_number: int, game_number: int) -> Record:
         try:
             return Parse((self.path / record_name(set_number, game_number)).read_bytes(), Record())
         except (OSError, ValueError, ParseError) as error:
             raise BadRecord(str(error)) from None
 
-    def drop_torn_line(self) -> None:
+    def record_names(self) -> list[str]:
+        found = (self.path / RECORDS).glob(f"{_SET_NUMBER}-[0-9].json")
+        return sorted(f"{RECORDS}/{path.name}" for path in found)
+
+    def drop_unfinished_set(self, next_set: int) -> None:
+        """Deletes what a killed run may have written of the set that comes next."""
         whole = sum(map(len, self._whole_lines()))
         with (self.path / JOURNAL).open("ab") as journal:
             journal.truncate(whole)
+        for record in (self.path / RECORDS).glob(f"{next_set:06}-[0-9].json"):
+            record.unlink()
 
     def add_set(self, outcome: SetOutcome, records: Sequence[str] = ()) -> None:
         for game_number, text in enumerate(records, 1):
@@ -117,14 +145,19 @@ class ResultsFolder:
             (self.path / name).unlink(missing_ok=True)
         for replay in (self.path / REPLAYS).glob(f"{_SET_NUMBER}.html"):
             replay.unlink()
+        # The folder may be the current one, in which bots/ could hold the user's own files.
+        with suppress(BadInput):
+            plan = self.read_plan()
+            for bot in plan.bots if plan else ():
+                (self.path / bot_page_name(bot.name)).unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Deletes what a tournament writes, and nothing else."""
         self.drop_outputs()
-        for name in (JOURNAL, PLAN):
+        for name in (JOURNAL, PLAN, *self.record_names()):
             (self.path / name).unlink(missing_ok=True)
-        for record in (self.path / RECORDS).glob(f"{_SET_NUMBER}-[0-9].json"):
-            record.unlink()
+        for log in (self.path / LOGS).glob("*.log"):
+            log.unlink()
 
     @contextmanager
     def replacing(self, name: str) -> Iterator[TextIO]:
@@ -142,10 +175,15 @@ class ResultsFolder:
                 yield from (line for line in journal if line.endswith(b"\n"))
 
 
-def _unknown_name(plan: Plan, fields: dict[str, Any]) -> str | None:
-    """A setting, game or rule that a later release added. Ignoring it would change the results."""
-    if settings := fields.keys() - plan.model_dump().keys():
-        return f"the setting {min(settings)!r}"
+def _unknown_setting(error: Exception) -> str | None:
+    """One that a later release added. Ignoring it would change the results."""
+    for problem in error.errors() if isinstance(error, ValidationError) else ():
+        if problem["type"] == "extra_forbidden":
+            return f"the setting {problem['loc'][0]!r}"
+    return None
+
+
+def _unknown_game_or_rule(plan: Plan) -> str | None:
     if plan.game not in KNOWN_GAMES:
         return f"the game {plan.game!r}"
     for rule, value in plan.rules.items():

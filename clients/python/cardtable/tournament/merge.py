@@ -7,6 +7,7 @@ from itertools import groupby, repeat
 
 from cardtable.storage import FORMAT
 from cardtable.tournament.errors import BadInput
+from cardtable.tournament.field import is_same_version
 from cardtable.tournament.folder import PLAN, ResultsFolder, record_name
 from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.output.files import write_outputs
@@ -17,38 +18,47 @@ from cardtable.tournament.stats.tally import Tally
 
 def merge(shards: list[ResultsFolder], out: ResultsFolder, *, partial: bool = False) -> Standings:
     plans = _plans(shards)
-    plan = plans[0].model_copy(
-        update={
-            "format": FORMAT,
-            "shard": Shard(),
-            "merged": True,
-            "sets": max(each.sets for each in plans),
-            "seed_guessable": any(each.seed_guessable for each in plans),
-        }
+    plan = max(plans, key=lambda each: each.sets).changed(
+        format=FORMAT,
+        shard=Shard(),
+        merged=True,
+        redeal=max(each.redeal for each in plans),
+        seed_guessable=any(each.seed_guessable for each in plans),
     )
     if any(shard.path.resolve() == out.path.resolve() for shard in shards):
         raise BadInput(f"--out {out.path} is one of the folders to merge. Choose another.")
-    _check_sets(shards, plan, max(each.shard.parts for each in plans), partial)
+    tally = Tally.of(plan, (outcome for outcome, _ in _in_order(shards)))
+    _check_sets(shards, plan, max(each.shard.parts for each in plans), partial or tally.complete)
     with out.locked():
         earlier = out.read_plan()
-        if earlier and (not earlier.merged or earlier.difference_from(plan)):
+        if earlier and (not earlier.merged or _difference(earlier, plan)):
             raise BadInput(f"{out.path} holds another run's results. Choose another --out.")
-        if earlier and (earlier.seed_guessable or _was_extended(out, earlier, plan)):
-            plan = plan.model_copy(update={"seed_guessable": True})
         out.clear()
         out.write_plan(plan)
-        tally = Tally(plan)
         for outcome, shard in _in_order(shards):
             for name in _record_names(outcome):
                 shutil.copyfile(shard.path / name, out.path / name)
             out.add_set(outcome)
-            tally.add(outcome)
         return write_outputs(out, tally)
 
 
-def _was_extended(out: ResultsFolder, earlier: Plan, plan: Plan) -> bool:
-    """Whether the shards played on after an earlier merge had published their secret."""
-    return earlier.sets < plan.sets and sum(1 for _ in out.read_sets()) >= earlier.sets
+def _difference(one: Plan, other: Plan) -> str | None:
+    """What keeps the sets of the two from being counted together. One may have more rounds."""
+    if setting := one.setting_unlike(other):
+        return setting
+    if len(one.bots) != len(other.bots) or one.rematches != other.rematches:
+        return "bots"
+    for bot, twin in zip(one.bots, other.bots, strict=True):
+        if (bot.name, bot.withdrawn) != (twin.name, twin.withdrawn):
+            return "bots"
+        if not is_same_version(bot, twin):
+            return f"the code of {bot.name}"
+    for its, theirs in zip(one.rounds, other.rounds, strict=False):
+        if its.secret != theirs.secret:
+            return "seed or secret, or in the --sets that they began with"
+        if its.one_seat != theirs.one_seat:
+            return "--trust"
+    return None
 
 
 def _plans(shards: list[ResultsFolder]) -> list[Plan]:
@@ -57,11 +67,13 @@ def _plans(shards: list[ResultsFolder]) -> list[Plan]:
         plan = shard.read_plan()
         if plan is None:
             raise BadInput(f"{shard.path} is not a results folder: it has no {PLAN}.")
+        for earlier, its_plan in zip(shards, plans, strict=False):
+            if difference := _difference(its_plan, plan):
+                raise BadInput(
+                    f"{earlier.path} and {shard.path} are not of one tournament: "
+                    f"they differ in {difference}."
+                )
         plans.append(plan)
-        if difference := plan.difference_from(plans[0]):
-            raise BadInput(
-                f"{shards[0].path} and {shard.path} are not of one tournament: {difference}."
-            )
     return plans
 
 

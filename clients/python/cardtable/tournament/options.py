@@ -57,6 +57,8 @@ class Options(BaseModel):
     entries: str | None = Field(None, min_length=1)
     bots: list[str]
     trust: list[str] = []
+    withdraw: list[str] = []
+    replay_forfeits: list[str] = []
     gauntlet: bool = False
     deal_file: str | None = Field(None, min_length=1)
     sets: _Count | None = Field(None, le=10**9)
@@ -99,7 +101,7 @@ class Options(BaseModel):
             raise ValueError("should name at least two bots")
         return bots
 
-    @field_validator("trust", mode="before")
+    @field_validator("trust", "withdraw", "replay_forfeits", mode="before")
     @classmethod
     def _one_name_as_a_list(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names

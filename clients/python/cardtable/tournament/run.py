@@ -14,13 +14,12 @@ from cardtable.tournament.folder import ResultsFolder
 from cardtable.tournament.options import Options
 from cardtable.tournament.output.files import write_outputs
 from cardtable.tournament.output.progress import forfeit_announcer, showing_progress
-from cardtable.tournament.plan import Plan
-from cardtable.tournament.planning import new_plan, resumed_plan
+from cardtable.tournament.planning import settings_of
 from cardtable.tournament.play import Director, OnForfeit
 from cardtable.tournament.players.base import Limits
 from cardtable.tournament.players.roster import Roster
 from cardtable.tournament.referees.server import API_KEY_VARIABLE, check_server, server_referee
-from cardtable.tournament.runner import play_missing_sets
+from cardtable.tournament.session import Session, without_withdrawn
 from cardtable.tournament.stats.standings import Standings
 from cardtable.tournament.stats.tally import Tally
 from cardtable.tournament.workers.channel import Setup
@@ -37,10 +36,12 @@ async def run_tournament(
 ) -> Standings:
     """Plays what the results folder lacks. Cancelled, it returns the standings so far."""
     bots = entered_bots(options)
-    asked = new_plan(options, bots)
+    asked = settings_of(options)
     limits = Limits(options.move_time, options.start_time)
-    setup = Setup(bots, asked.game, limits, options.jobs or _usable_cores())
     folder = ResultsFolder(Path(options.out).expanduser())
+    if not overwrite:
+        bots = without_withdrawn(bots, options, folder, console)
+    setup = Setup(bots, asked.game, limits, options.jobs or usable_cores())
     async with aclosing(Roster(*setup)) as roster:
         await roster.check()
     if options.server is not None:
@@ -48,15 +49,15 @@ async def run_tournament(
     elif options.tls or options.ca_cert:
         raise BadInput("--tls and --ca-cert are for a --server, and none was given.")
     with folder.locked():
-        if overwrite:
-            folder.clear()
-        tally = _open(folder, asked, options, console)
-        if not tally.finished:
-            folder.drop_outputs()
+        session = Session.open(options, asked, bots, folder, console, overwrite=overwrite)
+        tally = session.tally
+        if tally.sets_left:
+            setup = setup._replace(bots=session.bots)
+            on_forfeit = forfeit_announcer([bot.name for bot in session.bots], console)
             play = _play_in_workers if options.server is None else _play_on_server
             try:
                 async with showing_progress(tally, console):
-                    await play(options, setup, tally, folder, forfeit_announcer(asked, console))
+                    await play(options, setup, session, on_forfeit)
             except asyncio.CancelledError:
                 pass
             except ExceptionGroup as failures:
@@ -65,55 +66,21 @@ async def run_tournament(
 
 
 async def _play_in_workers(
-    options: Options, setup: Setup, tally: Tally, folder: ResultsFolder, on_forfeit: OnForfeit
+    options: Options, setup: Setup, session: Session, on_forfeit: OnForfeit
 ) -> None:
     concurrency = options.concurrency or setup.jobs
-    sets_left = len(tally.plan.set_numbers) - tally.sets
-    size = min(_usable_cores(), setup.jobs, concurrency, sets_left)
+    size = min(usable_cores(), setup.jobs, concurrency, session.tally.sets_left)
     async with worker_pool(size, setup, on_forfeit) as play_set:
-        await play_missing_sets(play_set, concurrency, tally, folder)
+        await session.play(play_set, concurrency)
 
 
 async def _play_on_server(
-    options: Options, setup: Setup, tally: Tally, folder: ResultsFolder, on_forfeit: OnForfeit
+    options: Options, setup: Setup, session: Session, on_forfeit: OnForfeit
 ) -> None:
     async with aclosing(Roster(*setup)) as roster, server_referee(options) as referee:
         usual = _QUICK_CONCURRENCY if roster.all_quick else _SETS_PER_JOB * setup.jobs
         director = Director(referee, roster, on_forfeit)
-        await play_missing_sets(director.play_set, options.concurrency or usual, tally, folder)
-
-
-def _open(folder: ResultsFolder, asked: Plan, options: Options, console: Console) -> Tally:
-    begun = folder.read_plan()
-    plan = resumed_plan(begun, asked, options) if begun else asked
-    tally, numbers = Tally(plan), iter(plan.set_numbers)
-    for outcome in folder.read_sets():
-        if outcome.number > plan.sets:
-            raise BadInput(
-                f"{folder.path} already holds more than {plan.sets:,} sets. "
-                "Ask for more, choose another --out, or give --overwrite."
-            )
-        if outcome.number != next(numbers, None):
-            raise BadInput(f"{folder.path} lacks sets before {outcome.number}, so cannot go on.")
-        tally.add(outcome)
-    if begun and tally.sets >= begun.sets and not tally.finished:
-        # The secret came out with the standings of the shorter run.
-        tally.plan = plan = plan.model_copy(update={"seed_guessable": True})
-        console.print(
-            "This run's secret was published when it finished, so a bot that has seen its "
-            "results could know the cards of the added sets. They will say seedGuessable.",
-            style="yellow",
-        )
-    folder.write_plan(plan)
-    folder.drop_torn_line()
-    if tally.sets and tally.finished:
-        console.print(
-            f"{folder.path} already holds this run, so nothing was played. "
-            "To play again, give --overwrite or another --out."
-        )
-    elif tally.sets:
-        console.print(f"Resuming after the {tally.sets:,} sets in {folder.path}.")
-    return tally
+        await session.play(director.play_set, options.concurrency or usual)
 
 
 def _explained(error: Exception, tally: Tally) -> Exception:
@@ -121,12 +88,12 @@ def _explained(error: Exception, tally: Tally) -> Exception:
         return BadInput(f"The server refused the API key in {API_KEY_VARIABLE}.")
     if isinstance(error, CardtableError | OSError | TournamentError):
         return TournamentError(
-            f"{error}\nThe {tally.sets:,} finished sets are kept. Run the same command to go on."
+            f"{error}\nThe {tally.played:,} finished sets are kept. Run the same command to go on."
         )
     return error
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

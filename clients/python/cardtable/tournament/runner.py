@@ -2,66 +2,69 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
 from cardtable.tournament.folder import ResultsFolder
-from cardtable.tournament.games import profile
+from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.plan import Plan
-from cardtable.tournament.play import Assignment, PlayedSet
-from cardtable.tournament.referees.base import Opening
-from cardtable.tournament.schedule import Schedule
+from cardtable.tournament.play import Assignment, PlayedSet, Postponed
 from cardtable.tournament.stats.tally import Tally
 
 # How far play may run ahead of a slow set, as a multiple of the sets in play.
 _LOOK_AHEAD = 8
 
-PlaySet = Callable[[Assignment], Awaitable[PlayedSet]]
+PlaySet = Callable[[Assignment], Awaitable[PlayedSet | Postponed]]
 
 
 async def play_missing_sets(
-    play_set: PlaySet, concurrency: int, tally: Tally, folder: ResultsFolder
-) -> None:
-    """Plays the sets that the tally lacks.
+    play_set: PlaySet, concurrency: int, roster: Sequence[int], tally: Tally, folder: ResultsFolder
+) -> int | None:
+    """Plays the sets that the tally lacks. If a bot stays down, it stops and returns that bot.
 
-    Counting them as they finish would favour short games whenever a run stops early, and
+    `roster` has the plan's number for each bot that `play_set` knows, in the latter's order.
+
+    Counting sets as they finish would favour short games whenever a run stops early, and
     would make the point at which a sequential test stops depend on timing.
     """
     room = asyncio.Semaphore(concurrency)
 
-    async def play_in_turn(assignment: Assignment) -> PlayedSet:
+    async def play_in_turn(assignment: Assignment) -> PlayedSet | Postponed:
         async with room:
             return await play_set(assignment)
 
-    waiting = _assignments(tally.plan, tally.plan.set_numbers[tally.sets :])
-    begun: deque[asyncio.Task[PlayedSet]] = deque()
+    plan, bot_down = tally.plan, None
+    waiting = _assignments(plan, plan.set_numbers[tally.played :], roster)
+    begun: deque[asyncio.Task[PlayedSet | Postponed]] = deque()
     async with asyncio.TaskGroup() as tasks:
-        while not tally.finished:
+        while tally.sets_left:
             for assignment in islice(waiting, concurrency * _LOOK_AHEAD - len(begun)):
                 begun.append(tasks.create_task(play_in_turn(assignment)))
-            outcome, records = await begun.popleft()
-            folder.add_set(outcome, records)
+            played = await begun.popleft()
+            if isinstance(played, Postponed):
+                bot_down = roster[played.bot]
+                break
+            outcome = _renumbered(played.outcome, roster).changed(redeal=plan.redeal)
+            folder.add_set(outcome, played.records)
             tally.add(outcome)
         for task in begun:
             task.cancel()
+    return bot_down
 
 
-def _assignments(plan: Plan, numbers: range) -> Iterator[Assignment]:
-    sides = profile(plan.game).sides(plan.rules, plan.seats)
-    schedule = Schedule(len(plan.bots), sides, plan.seats, gauntlet=plan.gauntlet)
+def _assignments(plan: Plan, numbers: range, roster: Sequence[int]) -> Iterator[Assignment]:
     for number in numbers:
-        seatings = schedule.seatings(number, len(plan.deals) or 1)
+        seatings = [tuple(map(roster.index, seating)) for seating in plan.seatings(number)]
         table_ids = [
             [plan.table_id(number, game + 1, seat) for seat in range(plan.seats)]
             for game in range(len(seatings))
         ]
-        yield Assignment(number, _opening(plan, number), seatings, table_ids)
+        yield Assignment(number, plan.opening(number, plan.redeal), seatings, table_ids)
 
 
-def _opening(plan: Plan, set_number: int) -> Opening:
-    seed, deal_number = plan.seed(set_number), plan.deal_number(set_number)
-    if deal_number is None:
-        return Opening(plan.game, plan.rules, seed)
-    deal = plan.deals[deal_number - 1]
-    decks = [deal.deck] if deal.deck else []
-    return Opening(plan.game, plan.rules | deal.rules, seed, deal.dealer, decks, deal.moves)
+def _renumbered(outcome: SetOutcome, roster: Sequence[int]) -> SetOutcome:
+    games = [
+        game.changed(seats=[seat.changed(bot=roster[seat.bot]) for seat in game.seats])
+        for game in outcome.games
+    ]
+    return outcome.changed(games=games)

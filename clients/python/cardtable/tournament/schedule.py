@@ -6,11 +6,14 @@ pattern is always the one that best evens out who has sat before whom, and who h
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from itertools import permutations, product
 
 import numpy as np
+
+from cardtable.tournament.outcomes import FILLER
 
 LineUp = tuple[int, ...]
 
@@ -20,30 +23,73 @@ _MAX_PLAYED = 400
 
 
 class Schedule:
-    """`sides` is the number of seats, or fewer where partners sit opposite each other."""
+    """An endless cycle of line-ups.
 
-    def __init__(self, bots: int, sides: int, seats: int, *, gauntlet: bool = False) -> None:
-        field = 2 if gauntlet else bots
-        blocks = _in_balanced_order(sorted(set(_patterns(field, sides))), field)
-        self.line_ups = [line_up * (seats // sides) for block in blocks for line_up in block]
+    `sides` is the number of seats, or fewer where partners sit opposite each other. With
+    `one_seat`, each bot has a single seat, and a set is a single game. `deals` is how many deals
+    the sets go round.
+    """
+
+    def __init__(
+        self,
+        field: Sequence[int],
+        sides: int,
+        seats: int,
+        gauntlet: bool = False,
+        one_seat: bool = False,
+        deals: int = 1,
+    ) -> None:
+        bots = 2 if gauntlet else len(field)
+        blocks = _in_balanced_order(
+            sorted(set(_patterns(bots, min(bots, sides) if one_seat else sides))), bots
+        )
+        orders = [order for block in blocks for order in block]
         if gauntlet:
-            self.line_ups = [
-                tuple(rival if bot else 0 for bot in line_up)
-                for line_up, rival in product(self.line_ups, range(1, bots))
+            orders = [
+                tuple(rival if bot else field[0] for bot in order)
+                for order, rival in product(orders, field[1:])
             ]
+        else:
+            orders = [tuple(field[bot] for bot in order) for order in orders]
+        if one_seat:
+            self.line_ups = list(_with_fillers(orders, sides, seats))
+        else:
+            self.line_ups = [order * (seats // sides) for order in orders]
+        self._one_seat, self._deals = one_seat, deals
 
-    def seatings(self, set_number: int, deals: int = 1) -> list[LineUp]:
-        """The bot at each seat, for each of the set's games.
+    def line_up(self, set_number: int) -> LineUp:
+        """Where the sets go round several deals, each deal gets the next line-up each time."""
+        lap, deal = divmod(set_number - 1, self._deals)
+        return self.line_ups[(lap + deal) % len(self.line_ups)]
 
-        Where the sets go round several deals, each deal gets the next line-up each time round.
-        """
-        lap, deal = divmod(set_number - 1, deals)
-        return rotations(self.line_ups[(lap + deal) % len(self.line_ups)])
+    def games(self, line_up: LineUp) -> list[LineUp]:
+        """The bot at each seat, for each game of a set."""
+        return [line_up] if self._one_seat else rotations(line_up)
+
+
+schedule_for = lru_cache(maxsize=16)(Schedule)
+
+
+def entrants_in(line_up: LineUp) -> set[int]:
+    return set(line_up) - {FILLER}
 
 
 def rotations(line_up: LineUp) -> list[LineUp]:
     turned = (line_up[-turn:] + line_up[:-turn] for turn in range(len(line_up)))
     return list(dict.fromkeys(turned))
+
+
+def _with_fillers(orders: list[LineUp], sides: int, seats: int) -> Iterator[LineUp]:
+    """Every way to give each bot of each order one seat, with no two of them partners."""
+    bots = len(orders[0])
+    placings = rotations(tuple(range(seats)))
+    if bots < seats:
+        every = permutations(range(seats), bots)
+        placings = [each for each in every if len({seat % sides for seat in each}) == bots]
+    for lap in range(len(placings)):
+        for index, order in enumerate(orders):
+            seated = dict(zip(placings[(lap + index) % len(placings)], order, strict=True))
+            yield tuple(seated.get(seat, FILLER) for seat in range(seats))
 
 
 def _block(pattern: LineUp, bots: int) -> list[LineUp]:

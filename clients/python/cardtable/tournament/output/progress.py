@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from rich.console import Console, Group, RenderableType
@@ -18,9 +18,8 @@ from rich.progress import (
 
 from cardtable.tournament.output import wording
 from cardtable.tournament.output.terminal import bot_table
-from cardtable.tournament.plan import Plan
 from cardtable.tournament.play import Forfeit, OnForfeit
-from cardtable.tournament.stats.standings import ranking, sprt_state
+from cardtable.tournament.stats.standings import ratings_of, sprt_state
 from cardtable.tournament.stats.tally import Tally
 
 _REDRAW_SECONDS = 0.5
@@ -45,11 +44,11 @@ async def _redraw(tally: Tally, console: Console) -> None:
     # A sequential test's limit says nothing about when it will end.
     time_left = () if tally.plan.sprt else (TimeRemainingColumn(), TextColumn("left"))
     bar = Progress(BarColumn(), MofNCompleteColumn(), "sets", TimeElapsedColumn(), *time_left)
-    task = bar.add_task("", total=len(tally.plan.set_numbers), completed=tally.sets)
+    task = bar.add_task("", total=len(tally.plan.set_numbers), completed=tally.played)
     with Live(console=console, auto_refresh=False, transient=True) as live:
         while True:
             started = time.monotonic()
-            bar.update(task, completed=tally.sets)
+            bar.update(task, total=len(tally.plan.set_numbers), completed=tally.played)
             live.update(Group(bar, *_so_far(tally)), refresh=True)
             # Drawing takes time from the games, so it gets a twentieth at most.
             await asyncio.sleep(max(_REDRAW_SECONDS, 20 * (time.monotonic() - started)))
@@ -58,27 +57,28 @@ async def _redraw(tally: Tally, console: Console) -> None:
 async def _log(tally: Tally, console: Console) -> None:
     while True:
         await asyncio.sleep(_LOG_SECONDS)
-        line = f"{tally.sets:,} of {len(tally.plan.set_numbers):,} sets."
+        line = f"{tally.played:,} of {len(tally.plan.set_numbers):,} sets."
         test = sprt_state(tally)
         console.print(f"{line} {wording.sprt_progress(test)}" if test else line)
 
 
 def _so_far(tally: Tally) -> list[RenderableType]:
-    table = bot_table("Games", "Score", "95% interval", "Forfeits")
-    for index in ranking(tally)[:_MAX_ROWS]:
+    table = bot_table("Games", "Elo", "95% interval", "Score", "Forfeits")
+    for index, rating in list(ratings_of(tally).items())[:_MAX_ROWS]:
         bot = tally.bots[index]
         table.add_row(
             tally.plan.bots[index].name,
             f"{bot.games:,}",
-            wording.share(bot.score.value if bot.games else None),
-            wording.share_range(bot.score.interval()),
+            wording.elo(rating.elo if rating else None),
+            wording.elo_range((rating.low, rating.high) if rating else None),
+            wording.share(bot.score.value if rating else None),
             f"{bot.forfeit_count:,}",
         )
     test = sprt_state(tally)
     return [table, wording.sprt_progress(test)] if test else [table]
 
 
-def forfeit_announcer(plan: Plan, console: Console) -> OnForfeit:
+def forfeit_announcer(names: Sequence[str], console: Console) -> OnForfeit:
     """Tells of each bot's first forfeit of each kind, so that a broken run can be stopped."""
     announced: set[tuple[int, str]] = set()
 
@@ -86,7 +86,7 @@ def forfeit_announcer(plan: Plan, console: Console) -> OnForfeit:
         set_number, bot, fault = forfeit
         if (bot, fault.cause) not in announced:
             announced.add((bot, fault.cause))
-            news = f"{plan.bots[bot].name} forfeited a game of set {set_number}."
+            news = f"{names[bot]} forfeited a game of set {set_number}."
             console.print(news, wording.fault(fault), style="yellow")
 
     return announce

@@ -1,16 +1,18 @@
-"""`report.html`: one page that needs no other file, and runs no script."""
+"""`report.html`, and a page for each bot. They load no other file, and run no script."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cardtable.tournament.folder import record_name, replay_name
+from cardtable.tournament.folder import REPORT, bot_page_name, record_name, replay_name
 from cardtable.tournament.games import profile
 from cardtable.tournament.output import wording
-from cardtable.tournament.output.highlights import Highlight
 from cardtable.tournament.output.pages import render
-from cardtable.tournament.stats.standings import Interval, Standings
+from cardtable.tournament.stats.standings import Interval, Pair, Standings
 from cardtable.tournament.stats.tally import Tally
+
+# In a larger field, the report's grid is compact and its pairs are left to the bots' pages.
+_SMALL_FIELD = 6
 
 
 class Axis(NamedTuple):
@@ -32,44 +34,39 @@ class Axis(NamedTuple):
         return f"{min(max(share, 0), 1):.2%}"
 
 
-class Cell(NamedTuple):
-    """One square of the head-to-head grid."""
+def report_pages(
+    standings: Standings, tally: Tally, replayed: set[int]
+) -> Iterator[tuple[str, str]]:
+    """Each page's name and text. `replayed` has the sets that there are replays of."""
+    plan, pairs = tally.plan, _both_ways(standings)
+    shared = {
+        "standings": standings,
+        "plan": plan,
+        "tallies": {plan.bots[bot].name: tally.bots[bot] for bot in plan.ranked},
+        "figures": [
+            figure
+            for figure in profile(plan.game).FIGURES
+            if any(bot.figures[figure.key] is not None for bot in standings.bots)
+        ],
+        "pairs": pairs,
+        "is_small": len(standings.bots) <= _SMALL_FIELD,
+        "elo_axis": Axis.around(0, (bot.elo_interval for bot in standings.bots)),
+        "pair_axis": Axis.around(
+            0.5, [pair.score_interval for pair in standings.pairs] or [(0, 1)]
+        ),
+        "lead_unit": profile(plan.game).LEAD_UNIT,
+        "replayed": replayed,
+        "bot_page_name": bot_page_name,
+        "record_name": record_name,
+        "replay_name": replay_name,
+        "say": wording,
+    }
+    for bot in standings.bots:
+        own = [pairs[key] for other in standings.bots if (key := (bot.name, other.name)) in pairs]
+        yield bot_page_name(bot.name), render("bot.html", **shared, bot=bot, own=own, root="../")
+    yield REPORT, render("report.html", **shared, root="")
 
-    score: float
-    interval: Interval
-    is_clear: bool
 
-
-def render_report(standings: Standings, tally: Tally, highlights: list[Highlight]) -> str:
-    figures = [
-        figure
-        for figure in profile(standings.game).FIGURES
-        if any(bot.figures[figure.key] is not None for bot in standings.bots)
-    ]
-    return render(
-        "report.html",
-        standings=standings,
-        plan=tally.plan,
-        tallies={
-            entrant.name: bot for entrant, bot in zip(tally.plan.bots, tally.bots, strict=True)
-        },
-        figures=figures,
-        grid=_grid(standings),
-        score_axis=Axis.around(0.5, (bot.score_interval for bot in standings.bots)),
-        elo_axis=Axis.around(0, (bot.elo_interval for bot in standings.bots)),
-        pair_axis=Axis.around(0.5, [pair.score_interval for pair in standings.pairs] or [(0, 1)]),
-        lead_unit=profile(standings.game).LEAD_UNIT,
-        highlights=highlights,
-        record_name=record_name,
-        replay_name=replay_name,
-        say=wording,
-    )
-
-
-def _grid(standings: Standings) -> dict[tuple[str, str], Cell]:
-    grid = {}
-    for pair in standings.pairs:
-        (low, high), is_clear = pair.score_interval, standings.is_clear(pair)
-        grid[pair.bot, pair.opponent] = Cell(pair.score, (low, high), is_clear)
-        grid[pair.opponent, pair.bot] = Cell(1 - pair.score, (1 - high, 1 - low), is_clear)
-    return grid
+def _both_ways(standings: Standings) -> dict[tuple[str, str], Pair]:
+    pairs = [*standings.pairs, *(pair.reversed() for pair in standings.pairs)]
+    return {(pair.bot, pair.opponent): pair for pair in pairs}

@@ -7,8 +7,8 @@ from typing import TextIO
 from cardtable.engine.records import BadRecord, replay
 from cardtable.tournament.folder import ResultsFolder, record_name
 from cardtable.tournament.games import profile
-from cardtable.tournament.outcomes import GameOutcome
-from cardtable.tournament.plan import Plan
+from cardtable.tournament.outcomes import FILLER, GameOutcome
+from cardtable.tournament.plan import FILLER_NAME, Plan
 
 _SEAT_COLUMNS = ("bot", "points", "result", "seconds")
 # How a formula begins, also after a character at which a spreadsheet may be set to split cells.
@@ -19,22 +19,22 @@ def write_games(file: TextIO, plan: Plan, folder: ResultsFolder) -> None:
     rows = csv.writer(file)
     by_seat = _by_seat(plan, _SEAT_COLUMNS)
     about_game = ["set", "game", "seed", "moves", "end", "forfeit_seat", "forfeit_cause"]
-    rows.writerow([*about_game, *by_seat, "record", "deal"])
-    names = [as_text(bot.name) for bot in plan.bots]
+    rows.writerow([*about_game, *by_seat, "record", "deal", "counted"])
+    names = _names(plan)
     for outcome in folder.read_sets():
-        seed, deal = plan.seed(outcome.number), plan.deal_number(outcome.number)
+        seed, about_set = plan.seed(outcome.number, outcome.redeal), _about(plan, outcome.number)
         for number, game in enumerate(outcome.games, 1):
             record = record_name(outcome.number, number)
-            rows.writerow([outcome.number, number, seed, *_cells(game, names), record, deal])
+            rows.writerow([outcome.number, number, seed, *_cells(game, names), record, *about_set])
 
 
 def write_hands(file: TextIO, plan: Plan, folder: ResultsFolder) -> None:
     rows = csv.writer(file)
     by_seat = _by_seat(plan, ("bot", *profile(plan.game).HAND_COLUMNS))
-    rows.writerow(["set", "game", "hand", *by_seat, "record", "deal"])
-    names = [as_text(bot.name) for bot in plan.bots]
+    rows.writerow(["set", "game", "hand", *by_seat, "record", "deal", "counted"])
+    names = _names(plan)
     for outcome in folder.read_sets():
-        deal = plan.deal_number(outcome.number)
+        about_set = _about(plan, outcome.number)
         for number, game in enumerate(outcome.games, 1):
             place, hands = (outcome.number, number), game.hands
             if hands is None:
@@ -43,12 +43,21 @@ def write_hands(file: TextIO, plan: Plan, folder: ResultsFolder) -> None:
                 cells: list[object] = []
                 for seat, figures in zip(game.seats, hand, strict=True):
                     cells += [names[seat.bot], *figures]
-                rows.writerow([*place, hand_number, *cells, record_name(*place), deal])
+                rows.writerow([*place, hand_number, *cells, record_name(*place), *about_set])
 
 
 def as_text(name: str) -> str:
     """Marks with an apostrophe what a spreadsheet would run as a formula."""
     return _FORMULA_START.sub(r"\1'", name)
+
+
+def _names(plan: Plan) -> dict[int, str]:
+    return {FILLER: FILLER_NAME} | {n: as_text(bot.label) for n, bot in enumerate(plan.bots)}
+
+
+def _about(plan: Plan, set_number: int) -> tuple[int | None, int]:
+    """The cells `deal` and `counted`."""
+    return plan.deal_number(set_number), int(plan.counts(set_number))
 
 
 def _by_seat(plan: Plan, columns: tuple[str, ...]) -> list[str]:
@@ -65,7 +74,7 @@ def _hands_in_record(
     return profile(plan.game).hand_rows(match.view(score_sheet=True))
 
 
-def _cells(game: GameOutcome, names: list[str]) -> list[object]:
+def _cells(game: GameOutcome, names: dict[int, str]) -> list[object]:
     forfeits = [(n, seat.forfeit.cause) for n, seat in enumerate(game.seats) if seat.forfeit]
     cells: list[object] = [sum(seat.moves for seat in game.seats), game.end]
     cells += forfeits[0] if forfeits else ("", "")

@@ -34,14 +34,15 @@ def print_standings(console: Console, standings: Standings) -> None:
     heading = ", ".join([wording.title(standings), *wording.particulars(standings)])
     console.print(f"{heading}: {wording.size(standings)}", style="bold")
     wins = ["Wins"] if wording.has_winners(standings) else []
-    table = bot_table("Score", "95% interval", "Elo", "95% interval", *wins, "Losses")
+    table = bot_table("Rank", "Could be", "Elo", "95% interval", "Score", *wins, "Losses")
     for bot in standings.bots:
         table.add_row(
             bot.name,
-            wording.share(bot.score),
-            wording.share_range(bot.score_interval),
+            wording.rank(bot.rank),
+            wording.span(*bot.rank_range),
             wording.elo(bot.elo),
             wording.elo_range(bot.elo_interval),
+            wording.share(bot.score),
             *([wording.percent(bot.win_rate)] if wins else []),
             wording.percent(bot.loss_rate),
         )

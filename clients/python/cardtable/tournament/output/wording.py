@@ -7,11 +7,12 @@ from cardtable.engine.wording import listed
 from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.rules import resolve_rules, spelled
-from cardtable.tournament.stats.standings import Pair, SprtState, Standings
+from cardtable.tournament.stats.shares import FEW_SETS
+from cardtable.tournament.stats.standings import BotStanding, Pair, SprtState, Standings
 
 NONE = "–"
-FEW_SETS = 30
 _STDERR_LINES = 12
+_MAX_NAMED = 4
 CAUSES = {
     "crash": "crashed",
     "timeout": "ran out of time",
@@ -39,6 +40,18 @@ def fault(what: Fault) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rank(value: int | None) -> str:
+    return NONE if value is None else str(value)
+
+
+def span(low: int, high: int) -> str:
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def code_hash(value: str) -> str:
+    return value[:12] or NONE
 
 
 def share(value: float | None) -> str:
@@ -127,9 +140,20 @@ def verdict(standings: Standings) -> str:
             found.append(sprt_verdict(standings.sprt))
         elif standings.challenger and len(pairs) > 1:
             found.append(_gauntlet_verdict(pairs, standings))
+        elif len(pairs) > 1:
+            found.append(_field_verdict(standings))
         else:
             found.append(_pair_verdict(pairs[0], standings))
     return " ".join(found) or "No set has been finished."
+
+
+def _field_verdict(standings: Standings) -> str:
+    leader, *rest = (bot for bot in standings.bots if not bot.never_moved)
+    rivals = [bot.name for bot in rest if bot.rank_range[0] == 1]
+    if not rivals:
+        return f"{leader.name} ranks first, and is clearly ahead of the rest."
+    others = listed(rivals, "or") if len(rivals) <= _MAX_NAMED else f"any of {len(rivals)} others"
+    return f"{leader.name} ranks first, but {others} could be the strongest."
 
 
 def _gauntlet_verdict(pairs: list[Pair], standings: Standings) -> str:
@@ -181,22 +205,50 @@ def sprt_progress(test: SprtState) -> str:
     return f"Log likelihood ratio {test.llr:.2f}; the test stops at {lower:.2f} or {upper:.2f}."
 
 
+def rank_in_words(bot: BotStanding, field: int) -> str:
+    if bot.rank is None:
+        return "Not ranked yet."
+    best, worst = bot.rank_range
+    doubt = "" if best == worst else f", and could be anywhere from {best} to {worst}"
+    return f"Rank {bot.rank} of {field}{doubt}."
+
+
+def changes(standings: Standings) -> list[str]:
+    """What has been done to the field."""
+    found = [
+        f"{each.bot} was withdrawn, and its {counted(each.sets, 'set')} taken out."
+        for each in standings.withdrawn
+    ]
+    found += [
+        f"{each.bot} had its forfeits replayed with new deals, in place of "
+        f"{counted(each.sets, 'set')}."
+        for each in standings.forfeits_replayed
+    ]
+    if absent := [bot.name for bot in standings.bots if bot.absent]:
+        found.append(f"The latest run went without {listed(absent, 'and')}.")
+    return found
+
+
 def cautions(standings: Standings) -> list[str]:
     """What a reader should know before trusting the figures."""
-    found = []
+    found = changes(standings)
     if not standings.complete:
         found.append(f"These are {standings.sets:,} of {standings.planned_sets:,} planned sets.")
     if standings.seed_guessable:
-        found.append(
-            "The seed is guessable, as it was chosen by hand or published before the last sets "
-            "were played. A bot that had it could know every card."
-        )
+        found.append("The seed is guessable, and a bot that had it could know every card.")
     if standings.chosen_cards:
         found.append("Cards came from a file, so a bot that had read it could know them.")
     if exposed := [bot.name for bot in standings.bots if not bot.isolated]:
         found.append(
-            f"Not isolated: {', '.join(exposed)}. An HTTP bot sees each deal from several seats, "
+            f"Not isolated: {', '.join(exposed)}. Such a bot sees each deal from several seats, "
             "and could remember the cards."
+        )
+    if unconfined := [bot.name for bot in standings.bots if bot.trusted and bot.isolated]:
+        found.append(f"Trusted, and so not confined: {', '.join(unconfined)}.")
+    if len({each.one_seat for each in standings.rounds}) > 1:
+        found.append(
+            "Some rounds gave each bot one seat, and others were duplicate play. Gaps differ in "
+            "size between the two, so bots that played mostly in different kinds compare less well."
         )
     for bot in standings.bots:
         if bot.forfeits:
@@ -206,12 +258,14 @@ def cautions(standings: Standings) -> list[str]:
             )
     if standings.never_moved:
         found.append(
-            "Forfeits count as losses in every figure, so the figures do not show strength. "
-            "Try `cardtable bot check`, and then run again with --overwrite."
+            "A bot that never moved is rated on its forfeits, not on its play. Try it with "
+            "`cardtable bot check`, mend it, and run again."
         )
         return found
     if min((pair.sets for pair in standings.pairs), default=0) < FEW_SETS:
-        found.append(f"Some bots met in under {FEW_SETS} sets, so their intervals are rough.")
+        found.append(
+            f"Some pairs met in under {FEW_SETS} sets, so their head-to-head intervals are rough."
+        )
     if standings.sets and not standings.elo_bounded:
         found.append(
             "Some bots took nothing from the others, so the Elo gap between them may be any "

@@ -12,6 +12,8 @@ from collections import Counter
 import scipy
 
 CONFIDENCE = 0.95
+# From fewer sets than this, an interval is rough.
+FEW_SETS = 30
 _EDGE = 1e-12
 
 
@@ -23,6 +25,12 @@ class Share:
 
     def add(self, won: float, out_of: int) -> None:
         self._sets[won, out_of] += 1
+
+    def opposite(self) -> "Share":
+        """The share that was not won."""
+        lost = Share()
+        lost._sets.update({(of - won, of): count for (won, of), count in self._sets.items()})
+        return lost
 
     @property
     def sets(self) -> int:

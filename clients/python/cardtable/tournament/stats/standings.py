@@ -1,7 +1,9 @@
 """The contents of `standings.json`. Nothing in it depends on timing, so a seed repeats it."""
 
+from importlib.metadata import version
 from typing import Any
 
+from cardtable.storage import FORMAT
 from cardtable.tournament.games import profile
 from cardtable.tournament.stats.elo import Rating, elo_at
 from cardtable.tournament.stats.shares import CONFIDENCE, Share, holm
@@ -12,12 +14,28 @@ from cardtable.tournament.stored import Stored
 Interval = tuple[float, float]
 
 
+class Version(Stored):
+    version: int
+    code_hash: str
+    sets: int
+    forfeits: int
+    score: float | None
+
+
 class BotStanding(Stored):
     """An estimate is None for a bot that has not played."""
 
     name: str
     spec: str
+    version: int
+    code_hash: str
     isolated: bool
+    trusted: bool
+    # Whether the latest run went without it, so that it may have fewer sets than the others.
+    absent: bool
+    # Bots with the same Elo share a rank.
+    rank: int | None
+    rank_range: tuple[int, int]
     sets: int
     games: int
     forfeits: int
@@ -33,6 +51,7 @@ class BotStanding(Stored):
     elo: float | None
     elo_interval: Interval | None
     figures: dict[str, float | None]
+    earlier_versions: list[Version]
 
 
 class Pair(Stored):
@@ -51,6 +70,21 @@ class Pair(Stored):
     p_value: float
     adjusted_p_value: float
 
+    def reversed(self) -> "Pair":
+        """The same results, from the opponent's side."""
+        (low, high), (elo_low, elo_high) = self.score_interval, self.elo_difference_interval
+        lead_range = self.points_lead_interval
+        return self.changed(
+            bot=self.opponent,
+            opponent=self.bot,
+            score=_rounded(1 - self.score),
+            score_interval=_both_rounded(1 - high, 1 - low),
+            elo_difference=_negated(self.elo_difference),
+            elo_difference_interval=(_negated(elo_high), _negated(elo_low)),
+            points_lead=_negated(self.points_lead),
+            points_lead_interval=lead_range and (_negated(lead_range[1]), _negated(lead_range[0])),
+        )
+
 
 class SprtState(Sprt):
     bot: str
@@ -60,8 +94,25 @@ class SprtState(Sprt):
     accepted: Decision | None
 
 
+class RoundSummary(Stored):
+    first_set: int
+    sets: int
+    one_seat: bool
+    # Held back while sets remain to be played from it.
+    secret: str | None
+
+
+class Removal(Stored):
+    """Sets that were taken out of the standings on a bot's account."""
+
+    bot: str
+    sets: int
+
+
 class Standings(Stored):
-    format: int = 1
+    format: int = FORMAT
+    # The release that worked these figures out.
+    release: str
     game: str
     rules: dict[str, Any]
     seats: int
@@ -75,12 +126,15 @@ class Standings(Stored):
     sets: int
     games: int
     moves: int
-    # Held back while sets remain to be played from it.
+    # The first round's.
     secret: str | None
     seed_guessable: bool
+    rounds: list[RoundSummary]
+    withdrawn: list[Removal]
+    forfeits_replayed: list[Removal]
     confidence: float = CONFIDENCE
     elo_bounded: bool
-    # The best score first.
+    # The highest Elo first.
     bots: list[BotStanding]
     pairs: list[Pair]
     sprt: SprtState | None
@@ -96,57 +150,78 @@ class Standings(Stored):
         return self.is_judged(pair) and pair.adjusted_p_value < 1 - CONFIDENCE
 
 
-def standings_of(tally: Tally) -> Standings:
-    plan = tally.plan
-    complete = tally.sets >= plan.sets or tally.decision is not None
-    ratings = tally.ratings.fit()
-    order = ranking(tally)
+def standings_of(tally: Tally, order: list[int] | None = None) -> Standings:
+    """`order` lists the ranked bots, if they are not to stand by Elo."""
+    plan, ratings = tally.plan, ratings_of(tally)
+    order = order or list(ratings)
+    rounds = [
+        RoundSummary(
+            **each.model_dump(include={"first_set", "sets", "one_seat"}),
+            secret=each.secret if each.published or tally.complete else None,
+        )
+        for each in plan.rounds
+    ]
+    withdrawn = dict.fromkeys(bot.name for bot in plan.bots if bot.withdrawn)
     return Standings(
+        release=version("cardtable"),
         game=plan.game,
         rules=dict(sorted(plan.rules.items())),
         seats=plan.seats,
-        challenger=plan.bots[0].name if plan.gauntlet else None,
+        challenger=plan.challenger,
         deals=len(plan.deals),
         chosen_cards=plan.has_chosen_cards,
-        complete=complete,
-        planned_sets=plan.sets,
+        complete=tally.complete,
+        planned_sets=plan.sets - tally.played + tally.sets,
         sets=tally.sets,
         games=tally.games,
         moves=tally.moves,
-        secret=plan.secret if complete else None,
+        secret=rounds[0].secret,
         seed_guessable=plan.seed_guessable,
-        elo_bounded=tally.ratings.bounded,
-        bots=[_bot_standing(tally, bot, ratings[bot]) for bot in order],
+        rounds=rounds,
+        withdrawn=[Removal(bot=name, sets=tally.withdrawn_sets[name]) for name in withdrawn],
+        forfeits_replayed=[
+            Removal(bot=plan.bots[each.bot].label, sets=len(each.sets)) for each in plan.rematches
+        ],
+        elo_bounded=tally.ratings.are_bounded(plan.ranked),
+        bots=[_bot_standing(tally, bot, ratings) for bot in order],
         pairs=_pairs(tally, order),
         sprt=sprt_state(tally),
     )
 
 
-def ranking(tally: Tally) -> list[int]:
-    scores = [bot.score.value if bot.score.sets else -1 for bot in tally.bots]
-    return sorted(range(len(scores)), key=lambda bot: -scores[bot])
+def ratings_of(tally: Tally) -> dict[int, Rating | None]:
+    """The ranked bots, best first. Those with no results come last, with no rating."""
+    fitted = tally.ratings.fit(tally.plan.ranked)
+    rated = [bot for bot in fitted if tally.bots[bot].score.sets]
+    rated.sort(key=lambda bot: -_rounded(fitted[bot].elo, 2))
+    unrated = [bot for bot in fitted if bot not in rated]
+    return {bot: fitted[bot] if bot in rated else None for bot in rated + unrated}
 
 
 def sprt_state(tally: Tally) -> SprtState | None:
     test = tally.plan.sprt
     if test is None:
         return None
+    first, second = tally.plan.ranked
+    is_judged = not (tally.bots[first].never_moved or tally.bots[second].never_moved)
     return SprtState(
         **dict(test),
-        bot=tally.plan.bots[0].name,
-        opponent=tally.plan.bots[1].name,
-        llr=_rounded(test.log_likelihood_ratio(tally.bots[0].score)),
+        bot=tally.plan.bots[first].name,
+        opponent=tally.plan.bots[second].name,
+        llr=_rounded(test.log_likelihood_ratio(tally.tested_score)),
         llr_bounds=_both_rounded(*test.bounds),
-        accepted=None if any(bot.never_moved for bot in tally.bots) else tally.decision,
+        accepted=tally.decision if is_judged else None,
     )
 
 
-def _bot_standing(tally: Tally, index: int, rating: Rating) -> BotStanding:
-    bot = tally.bots[index]
-    counts = bot.counts
+def _bot_standing(tally: Tally, index: int, ratings: dict[int, Rating | None]) -> BotStanding:
+    entrant, bot, rating = tally.plan.bots[index], tally.bots[index], ratings[index]
+    counts, elos = bot.counts, [_rounded(each.elo, 2) for each in ratings.values() if each]
     return BotStanding(
-        **dict(tally.plan.bots[index]),
-        sets=bot.score.sets,
+        **dict(entrant),
+        rank=elos.index(_rounded(rating.elo, 2)) + 1 if rating else None,
+        rank_range=(rating.best_rank, rating.worst_rank) if rating else (1, len(ratings)),
+        sets=bot.sets,
         games=bot.games,
         forfeits=bot.forfeit_count,
         forfeit_causes={cause: faults.count for cause, faults in sorted(bot.forfeits.items())},
@@ -154,44 +229,54 @@ def _bot_standing(tally: Tally, index: int, rating: Rating) -> BotStanding:
         **_estimate("score", bot.score),
         **_estimate("win_rate", bot.wins),
         **_estimate("loss_rate", bot.losses),
-        elo=_rounded(rating.elo, 2) if bot.games else None,
-        elo_interval=_both_rounded(rating.low, rating.high, 2) if bot.games else None,
+        elo=_rounded(rating.elo, 2) if rating else None,
+        elo_interval=_both_rounded(rating.low, rating.high, 2) if rating else None,
         figures={
             each.key: _rounded(counts[each.counted] / counts[each.per])
             if counts[each.per]
             else None
             for each in profile(tally.plan.game).FIGURES
         },
+        earlier_versions=[
+            Version(
+                **dict(earlier),
+                sets=its.sets,
+                forfeits=its.forfeit_count,
+                score=_rounded(its.score.value) if its.score.sets else None,
+            )
+            for earlier, its in zip(tally.plan.bots, tally.bots, strict=True)
+            if earlier.replaced and earlier.name == entrant.name
+        ],
     )
 
 
 def _pairs(tally: Tally, order: list[int]) -> list[Pair]:
-    met = sorted(tally.pairs, key=lambda pair: sorted(map(order.index, pair)))
+    place = {bot: number for number, bot in enumerate(order)}
+    met = [pair for pair in tally.pairs if pair[0] in place and pair[1] in place]
+    met.sort(key=lambda pair: sorted(place[bot] for bot in pair))
+    # Who is named first in a pair: a gauntlet's challenger, or else the bot that stands higher.
+    if tally.plan.gauntlet:
+        place[tally.plan.ranked[0]] = -1
     p_values = [tally.pairs[pair].p_value(0.5) for pair in met]
     pairs = []
     for (bot, other), p_value, adjusted in zip(met, p_values, holm(p_values), strict=True):
         share = tally.pairs[bot, other]
         score, (low, high) = share.value, share.interval()
         points, points_range = tally.leads[bot, other].value, tally.leads[bot, other].interval()
-        if order.index(bot) > order.index(other) and not tally.plan.gauntlet:
-            bot, other, score, low, high = other, bot, 1 - score, 1 - high, 1 - low
-            points = points and -points
-            points_range = points_range and (-points_range[1], -points_range[0])
-        pairs.append(
-            Pair(
-                bot=tally.plan.bots[bot].name,
-                opponent=tally.plan.bots[other].name,
-                sets=share.sets,
-                score=_rounded(score),
-                score_interval=_both_rounded(low, high),
-                elo_difference=_lead(score),
-                elo_difference_interval=(_lead(low), _lead(high)),
-                points_lead=None if points is None else _rounded(points, 4),
-                points_lead_interval=points_range and _both_rounded(*points_range, 4),
-                p_value=float(f"{p_value:.4g}"),
-                adjusted_p_value=float(f"{adjusted:.4g}"),
-            )
+        pair = Pair(
+            bot=tally.plan.bots[bot].name,
+            opponent=tally.plan.bots[other].name,
+            sets=share.sets,
+            score=_rounded(score),
+            score_interval=_both_rounded(low, high),
+            elo_difference=_lead(score),
+            elo_difference_interval=(_lead(low), _lead(high)),
+            points_lead=None if points is None else _rounded(points, 4),
+            points_lead_interval=points_range and _both_rounded(*points_range, 4),
+            p_value=float(f"{p_value:.4g}"),
+            adjusted_p_value=float(f"{adjusted:.4g}"),
         )
+        pairs.append(pair if place[bot] < place[other] else pair.reversed())
     return pairs
 
 
@@ -203,6 +288,10 @@ def _estimate(name: str, share: Share) -> dict[str, Any]:
 def _lead(score: float) -> float | None:
     lead = elo_at(score)
     return None if lead is None else _rounded(lead, 2)
+
+
+def _negated(value: float | None) -> float | None:
+    return value and -value
 
 
 def _rounded(value: float, digits: int = 8) -> float:
