@@ -1,7 +1,8 @@
 """Moves per CPU-second, beside boardgame.io.
 
 The rows of a group play the same recorded games, and take turns a round at a time, so that a
-machine whose speed drifts treats them alike. Creating games and connecting are not measured.
+machine whose speed drifts treats them alike. With one-hand games, creating each game and starting
+its watches is measured too.
 """
 
 import argparse
@@ -15,12 +16,13 @@ from typing import NamedTuple, TypeAlias
 import grpc
 
 from benchmarks.referee import load
-from benchmarks.referee.boardgameio_table import BoardgameTable, boardgameio
-from benchmarks.referee.live_tables import GrpcTable, SseTable
+from benchmarks.referee.boardgameio_table import BoardgameDeltaTable, BoardgameTable, boardgameio
+from benchmarks.referee.live_tables import GrpcTable, LiveTable, SseTable
 from benchmarks.referee.processes import Service, cardtable, second_replica
 from benchmarks.referee.recorded import MOVES_PER_HAND, Recording, record
+from benchmarks.referee.socket_tables import SharedStreamTable, SocketTable
 from benchmarks.referee.tables import BatchTable, RestTable, Table, UnaryTable
-from cardtable.client import AsyncClient
+from cardtable.client import AsyncClient, Batch
 
 RIVAL = "boardgame.io"
 
@@ -39,6 +41,12 @@ class Row:
     async def play(self, moves: int) -> None:
         await asyncio.gather(*(table.play(moves) for table in self.tables))
 
+    async def measure_new_games(self) -> None:
+        tables = [table for table in self.tables if isinstance(table, LiveTable)]
+        for table in tables:
+            table.moves_made = 0
+        self.costs.append(await load.cost_of(self.service, tables, _play_again(tables)))
+
     async def finish(self) -> None:
         """Plays the games out, since their final scores show that the work was done."""
         await asyncio.gather(*(table.play(len(table.recording.turns)) for table in self.tables))
@@ -47,29 +55,37 @@ class Row:
         self.tables = []
 
 
+async def _play_again(tables: list[LiveTable]) -> None:
+    await asyncio.gather(*(table.play_again() for table in tables))
+
+
 Rows: TypeAlias = dict[str, Row]
 
 
 async def live_rows(stack: AsyncExitStack) -> Rows:
     rival, one = stack.enter_context(boardgameio()), stack.enter_context(cardtable())
     two = stack.enter_context(second_replica(one))
-    to_one, to_two = [await _channel(stack, service) for service in (one, two)]
+    lean_rival = stack.enter_context(boardgameio(delta_state=True))
+    channel, batch = await _channel(stack, one), await _batch(stack, one)
     return {
         RIVAL: Row(rival, lambda game: BoardgameTable(game, rival)),
+        "deltaState": Row(lean_rival, lambda game: BoardgameDeltaTable(game, lean_rival)),
+        "socket": Row(one, lambda game: SocketTable(game, [one], "VIEWS_ALWAYS")),
+        "socket, my turn": Row(one, lambda game: SocketTable(game, [one], "VIEWS_MY_TURN")),
+        "socket, no views": Row(one, lambda game: SocketTable(game, [one], "VIEWS_NONE")),
+        "socket, two replicas": Row(
+            two, lambda game: SocketTable(game, [one, two], "VIEWS_ALWAYS")
+        ),
+        "one stream, no views": Row(one, lambda game: SharedStreamTable(game, batch)),
         "SSE": Row(one, lambda game: SseTable(game, one, one)),
-        "SSE, omitView": Row(one, lambda game: SseTable(game, one, one, omit_view=True)),
-        "SSE, two replicas": Row(two, lambda game: SseTable(game, one, two)),
-        "gRPC": Row(one, lambda game: GrpcTable(game, to_one, to_one)),
-        "gRPC, two replicas": Row(two, lambda game: GrpcTable(game, to_one, to_two)),
+        "gRPC": Row(one, lambda game: GrpcTable(game, channel, channel)),
     }
 
 
 async def unwatched_rows(stack: AsyncExitStack) -> Rows:
     """Nobody watches cardtable here, while boardgame.io still pushes each move to four seats."""
     rival, service = stack.enter_context(boardgameio()), stack.enter_context(cardtable())
-    client = await stack.enter_async_context(AsyncClient(service.grpc_address))
-    batch = await stack.enter_async_context(client.batch())
-    channel = await _channel(stack, service)
+    channel, batch = await _channel(stack, service), await _batch(stack, service)
     return {
         RIVAL: Row(rival, lambda game: BoardgameTable(game, rival)),
         "Batch": Row(service, lambda game: BatchTable(game, batch)),
@@ -80,6 +96,11 @@ async def unwatched_rows(stack: AsyncExitStack) -> Rows:
 
 async def _channel(stack: AsyncExitStack, service: Service) -> grpc.aio.Channel:
     return await stack.enter_async_context(grpc.aio.insecure_channel(service.grpc_address))
+
+
+async def _batch(stack: AsyncExitStack, service: Service) -> Batch:
+    client = await stack.enter_async_context(AsyncClient(service.grpc_address))
+    return await stack.enter_async_context(client.batch())
 
 
 class Group(NamedTuple):
@@ -95,39 +116,46 @@ class Group(NamedTuple):
 
 GROUPS = {
     "short": Group(
-        "Live tables, one-hand games", live_rows, 32, None, {"SSE": 0.8, "SSE, omitView": 1}
+        "Live tables, one-hand games",
+        live_rows,
+        32,
+        None,
+        {"socket": 1, "socket, no views": 1.5, "one stream, no views": 1.5},
     ),
-    "long": Group(
-        "Live tables, long games", live_rows, 32, MOVES_PER_HAND, {}, ("gRPC, two replicas",)
-    ),
+    "long": Group("Live tables, long games", live_rows, 32, MOVES_PER_HAND, {}, ("SSE", "gRPC")),
     "unwatched": Group("Nobody watching cardtable", unwatched_rows, 128, MOVES_PER_HAND // 4, {}),
 }
 
 
 async def measure(group: Group, rows: Rows, rounds: int) -> None:
-    one_hand_games = record(group.tables, 1)
-    for name, row in rows.items():
+    one_hand_games = record(32, 1)
+    for row in rows.values():
         # Node's compiler needs some 7,000 moves before boardgame.io is at its best.
-        for _ in range(4 if name == RIVAL else 1):
-            await row.begin(one_hand_games[:32])
+        for _ in range(1 if row.service.redis else 4):
+            await row.begin(one_hand_games)
             await row.finish()
     if group.moves:
-        # One hand more, because real tables do not all deal at the same moment.
-        games = record(group.tables, -(-group.moves * rounds // MOVES_PER_HAND) + 1)
+        await _measure_long_games(rows, rounds, group.tables, group.moves)
+    else:
         for row in rows.values():
-            await row.begin(games)
-            await asyncio.gather(
-                *(t.play(n * 9 % MOVES_PER_HAND) for n, t in enumerate(row.tables))
-            )
-    for _ in range(rounds):
-        for row in rows.values():
-            if not group.moves:
-                await row.finish()
-                await row.begin(one_hand_games)
-            playing = row.play(group.moves or MOVES_PER_HAND)
-            row.costs.append(await load.cost_of(row.service, row.tables, playing))
+            await row.begin(one_hand_games)
+            await row.play(MOVES_PER_HAND)
+        for _ in range(rounds):
+            for row in rows.values():
+                await row.measure_new_games()
     for row in rows.values():
         await row.finish()
+
+
+async def _measure_long_games(rows: Rows, rounds: int, tables: int, moves: int) -> None:
+    # One hand more, because real tables do not all deal at the same moment.
+    games = record(tables, -(-moves * rounds // MOVES_PER_HAND) + 1)
+    for row in rows.values():
+        await row.begin(games)
+        await asyncio.gather(*(t.play(n * 9 % MOVES_PER_HAND) for n, t in enumerate(row.tables)))
+    for _ in range(rounds):
+        for row in rows.values():
+            row.costs.append(await load.cost_of(row.service, row.tables, row.play(moves)))
 
 
 def report(group: Group, rows: Rows) -> bool:

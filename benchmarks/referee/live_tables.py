@@ -17,11 +17,23 @@ SEATS = range(4)
 
 
 class LiveTable(Table):
+    """Its seats connect once, and keep their connections from game to game."""
+
     def __init__(self, recording: Recording) -> None:
         super().__init__(recording)
         # For each seat, the last update that it got, and how many moves it has heard of.
         self.latest: list[Any] = []
         self._heard = [0 for _ in SEATS]
+
+    async def open(self) -> None:
+        await self.connect()
+        self.latest = await self.start_game()
+
+    async def play_again(self) -> None:
+        """Creates a new game with the same deal, has each seat watch it, and plays it out."""
+        self._heard = [0 for _ in SEATS]
+        self.latest = await self.start_game()
+        await self.play(len(self.recording.turns))
 
     async def play(self, moves: int) -> None:
         """Returns once every seat has heard of every move."""
@@ -42,6 +54,13 @@ class LiveTable(Table):
             self.latest[seat] = await self.next_update(seat)
             self._heard[seat] += 1
 
+    async def connect(self) -> None:
+        """Opens the connections that are the table's own."""
+
+    @abstractmethod
+    async def start_game(self) -> list[Any]:
+        """Returns each seat's first update."""
+
     @abstractmethod
     async def next_update(self, seat: int) -> Any: ...
 
@@ -51,8 +70,7 @@ class LiveTable(Table):
 
 
 class EventStream(HttpConnection):
-    async def watch(self, port: int, game_id: str, token: str = "") -> None:
-        await self.open(port)
+    def watch(self, game_id: str, token: str = "") -> None:
         path = f"/v1/games/{game_id}/watch" + (f"?access_token={token}" if token else "")
         self.writer.write(f"GET {path} HTTP/1.1\r\nhost: localhost\r\n\r\n".encode())
 
@@ -65,31 +83,31 @@ class EventStream(HttpConnection):
 class SseTable(LiveTable):
     """REST moves with an etag, a request id and an origin, as the web table sends them."""
 
-    def __init__(
-        self, recording: Recording, service: Service, watched: Service, omit_view: bool = False
-    ) -> None:
+    def __init__(self, recording: Recording, service: Service, watched: Service) -> None:
         super().__init__(recording)
         self._port, self._watched_port = service.http_port, watched.http_port
-        self._options = {"omitView": True} if omit_view else {}
         self._callers = [HttpConnection() for _ in SEATS]
         self._streams = [EventStream() for _ in SEATS]
 
-    async def open(self) -> None:
-        for caller in self._callers:
+    async def connect(self) -> None:
+        for caller, stream in zip(self._callers, self._streams, strict=True):
             await caller.open(self._port)
+            await stream.open(self._watched_port)
+
+    async def start_game(self) -> list[bytes]:
         body = {"spades": self.recording.rules, "seed": self.recording.seed}
         created = orjson.loads(await self._callers[0].post("/v1/games", body))
         self._id, self._tokens = created["gameId"], [seat["token"] for seat in created["seats"]]
         for stream, token in zip(self._streams, self._tokens, strict=True):
-            await stream.watch(self._watched_port, self._id, token)
-            self.latest.append(await stream.next_update())
+            stream.watch(self._id, token)
+        return [await stream.next_update() for stream in self._streams]
 
     async def move(self, turn: Turn) -> bytes:
         etag = orjson.loads(self.latest[turn.seat])["etag"]
         body = {turn.action: turn.value, "etag": etag, "requestId": new_request_id()}
         path = f"/v1/games/{self._id}/{'play' if turn.action == 'card' else 'bid'}"
         headers = f"origin: http://localhost\r\nauthorization: Bearer {self._tokens[turn.seat]}"
-        return await self._callers[turn.seat].post(path, body | self._options, headers)
+        return await self._callers[turn.seat].post(path, body, headers)
 
     async def next_update(self, seat: int) -> bytes:
         return await self._streams[seat].next_update()
@@ -131,14 +149,14 @@ class GrpcTable(LiveTable):
             for name in ("NewGame", "Bid", "Play")
         }
 
-    async def open(self) -> None:
+    async def start_game(self) -> list[Update]:
         rules: Any = self.recording.rules
         request = api.NewGameRequest(spades=rules, seed=self.recording.seed)
         reply = await self._calls["NewGame"](request.SerializeToString())
         created = api.NewGameResponse.FromString(reply)
         self._id, self._tokens = created.game_id, [seat.token for seat in created.seats]
         self._streams = [GrpcStream(self._watched, self._id, token) for token in self._tokens]
-        self.latest = [await stream.next_update() for stream in self._streams]
+        return [await stream.next_update() for stream in self._streams]
 
     async def move(self, turn: Turn) -> Any:
         name, kind = ("Play", api.PlayRequest) if turn.action == "card" else ("Bid", api.BidRequest)

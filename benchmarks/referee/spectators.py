@@ -32,7 +32,8 @@ class Audience:
             await self._table.open()
             for _ in range(SPECTATORS):
                 self._streams.append(stream := EventStream())
-                await stream.watch(service.http_port, self._table.game_id)
+                await stream.open(service.http_port)
+                stream.watch(self._table.game_id)
                 stack.callback(stream.writer.close)
         else:
             # Spectators share no connection, so no two updates share a write.

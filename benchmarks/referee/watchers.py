@@ -28,7 +28,8 @@ Opener = Callable[[str, str], Awaitable[Watcher]]
 
 async def over_sse(service: Service, game_id: str, token: str) -> Watcher:
     stream = EventStream()
-    await stream.watch(service.http_port, game_id, token)
+    await stream.open(service.http_port)
+    stream.watch(game_id, token)
     await stream.next_update()
     return Watcher(stream.next_update, stream.writer.transport.abort)
 

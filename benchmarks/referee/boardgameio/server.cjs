@@ -6,4 +6,5 @@ const { spades } = require("./spades.cjs");
 const port = { host: "127.0.0.1", port: Number(process.argv[2]) };
 // The load generator answers no ping while it measures another server.
 const transport = new SocketIO({ socketOpts: { pingTimeout: 600_000 } });
-Server({ games: [spades], origins: [], transport }).run({ port });
+const game = { ...spades, deltaState: Boolean(process.env.DELTA_STATE) };
+Server({ games: [game], origins: [], transport }).run({ port });
