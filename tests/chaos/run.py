@@ -17,6 +17,7 @@ from tests.chaos.club import Club
 from tests.chaos.faults import BY_TOPOLOGY
 from tests.chaos.players import Players
 from tests.chaos.rig import PipedServer, Rig
+from tests.chaos.socket_players import SocketPlayers
 from tests.support.topologies import Cluster, OneName, ReplicatedCluster, Sentinel, Standalone
 
 TOPOLOGIES = {
@@ -26,7 +27,7 @@ TOPOLOGIES = {
     "cluster": Cluster,
     "replicated-cluster": ReplicatedCluster,
 }
-ACTORS = [Players, BulkPlayers]
+ACTORS = [Players, BulkPlayers, SocketPlayers]
 FULL_LOAD = Load(tables=12, bulk_tables=600, turn_seconds=10)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cardtable import client as sdk
 from cardtable.client._batch_stream import MAX_BYTES, MAX_CALLS, take_message
-from tests.client.support import ONE_HAND, play_out
+from tests.client.support import ONE_HAND, connected, play_out
 
 
 @pytest.fixture
@@ -80,3 +80,18 @@ def test_messages_keep_order_and_the_servers_limits(sizes, with_many):
         messages.append(take_message(outbox))
         assert 0 < waiting - len(outbox) <= MAX_CALLS and len(messages[-1]) <= MAX_BYTES
     assert b"".join(messages) == b"".join(calls)
+
+
+async def test_many_watches_share_a_connection_and_an_unread_one_misses_nothing(relay, monkeypatch):
+    monkeypatch.setattr("cardtable.client._inbox.MAX_UNREAD", 4)
+    async with connected("batch", relay.address) as batch:
+        games = [await batch.new_game("spades", ONE_HAND) for _ in range(3)]
+        watches = [batch.watch(game.game_id, game.tokens[0], views="none") for game in games]
+        for watch in watches:
+            assert (await anext(watch)).next.legal.bids
+        await asyncio.gather(*(play_out(batch, game) for game in games))
+        for watch in watches:
+            updates = [update async for update in watch]
+            assert [update.version for update in updates] == list(range(2, 58))
+            assert [update.HasField("view") for update in updates] == [False] * 55 + [True]
+    assert relay.connections == 1

@@ -12,11 +12,6 @@ from tests.support.server_process import ServerProcess
 from tests.support.wire import PATIENCE, Grpc
 
 
-@pytest.fixture(params=["blocking", "async"])
-def kind(request):
-    return request.param
-
-
 async def test_a_watch_cut_again_and_again_gives_each_version_once(kind, relay, direct):
     game, versions = direct.new_game("spades", ONE_HAND), []
     async with connected(kind, relay.address) as calls:

@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.support.server_process import ServerProcess
+from tests.support.websocket import Socket
 from tests.support.wire import Batched, Grpc, Rest
 
 
@@ -33,17 +34,22 @@ def rpc(connect, server):
 
 
 @pytest.fixture
+def socket(connect, server):
+    return connect(server, Socket)
+
+
+@pytest.fixture
 def other(connect, other_server):
     """The second replica."""
     return connect(other_server, Grpc)
 
 
-@pytest.fixture(params=[Rest, Grpc, Batched])
+@pytest.fixture(params=[Rest, Grpc, Batched, Socket])
 def api(request, connect, server):
     return connect(server, request.param)
 
 
-@pytest.fixture(params=[Rest, Grpc])
+@pytest.fixture(params=[Rest, Grpc, Socket])
 def streaming(request, connect, server):
     return connect(server, request.param)
 

@@ -7,7 +7,9 @@ from typing import Any, NoReturn, TypeAlias
 
 import grpc
 
-from cardtable.api.batch import BatchStream
+from cardtable.api.batch.formats import BINARY
+from cardtable.api.batch.outbox import Writer
+from cardtable.api.batch.stream import BatchStream
 from cardtable.api.bodies import parse_in_turn
 from cardtable.api.coalescing import CallCoalescer
 from cardtable.api.dispatch import Dispatcher, Origin, caller_from
@@ -20,7 +22,6 @@ from cardtable.runtime import budget
 from cardtable.runtime.accounts import Hold
 from cardtable.runtime.workload import SLICE, current_peer
 from cardtable.tables.model.caller import Caller
-from cardtable.v1.game_service_pb2 import BatchResponse
 
 Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 
@@ -92,13 +93,13 @@ class GrpcService:
         async def read() -> None:
             async for message in messages:
                 self.connections.note_delivered(origin.hold.account.peer, len(message))
-                await stream.submit_message(message, BatchResponse.SerializeToString)
+                await stream.submit_message(message, BINARY)
 
         try:
             self._dispatcher.check_room(origin.hold.account)
-            stream = BatchStream(self._dispatcher, caller.api_key, origin)
-            # Each result is a whole `BatchResponse`, and joined they are one too.
-            await stream.run(read(), lambda results: context.write(b"".join(results)))
+            origin.hold.add(budget.BATCH_STREAM_BYTES)
+            stream = BatchStream(self._dispatcher, caller.api_key, origin, Writer(context.write))
+            await stream.run(read())
         except Refusal as refusal:
             await _abort(context, refusal)
         except grpc.aio.InternalError:

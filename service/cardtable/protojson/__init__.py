@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import orjson
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.json_format import MessageToDict
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardtable.v1.view_pb2 import View
@@ -39,6 +40,8 @@ def _converter(descriptor: Descriptor) -> Convert:
         return _timestamp
     if descriptor.full_name == "google.protobuf.Duration":
         return methodcaller("ToJsonString")
+    if descriptor.full_name == "google.rpc.Status":
+        return MessageToDict
     return _all_fields(descriptor)
 
 

@@ -7,9 +7,10 @@ What is held                            Charged or bounded by
 An HTTP connection, idle or not         server/http_protocol.py
 A head or body, whole or half sent      server/http_protocol.py
 Pipelined requests, which stay as bytes server/http_protocol.py
-An answer that the client has not read  server/http_protocol.py, api/grpc_service.py, api/batch.py
+An answer that the client has not read  server/http_protocol.py, api/grpc_service.py, api/batch
 An inflated body                        api/bodies.py, which stops at the call's size limit
-A parsed request, unknown fields too    api/wire.py and api/batch.py
+A parsed request, unknown fields too    api/wire.py and api/batch
+A socket, its frames and unread results api/websocket/connection.py
 A gRPC call and its metadata            api/grpc_service.py
 Idle gRPC connections, half-sent and    api/grpc_connections.py. The library holds these before we
 inflated messages, queued calls         see them, so the process's real size is watched instead.
@@ -46,6 +47,8 @@ STALLED_BYTES = 32 * KIB
 GRPC_CONNECTION_BYTES = 18 * KIB
 GRPC_CALL_BYTES = 21 * KIB
 BATCH_STREAM_BYTES = 10 * KIB
+# With its stream.
+SOCKET_BYTES = 24 * KIB
 BATCH_CALL_BYTES = 2 * KIB
 # What a watch or long poll adds to its call.
 WATCHER_BYTES = 7 * KIB
@@ -73,6 +76,10 @@ MAX_UNSENT_BYTES = 4 * MIB
 MAX_KERNEL_UNSENT_BYTES = 64 * KIB
 MAX_BATCH_CALLS = 1024
 MAX_BATCH_BYTES = 8 * MIB
+# With more than this unsent, a stream's watches hold only their cursors until the client reads.
+MAX_UNSENT_UPDATE_BYTES = 256 * KIB
+# Past this, a watch is refused.
+MAX_BATCH_WATCHES = 16_000
 # The last quarter of --max-calls-in-flight is for connections with fewer calls than this.
 FEW_CALLS = 16
 
@@ -82,6 +89,10 @@ REQUEST_SECONDS = 30.0
 UNREAD_SECONDS = 120
 # Longer than any load balancer's 600 s, or it would reuse a connection that is being closed.
 IDLE_SECONDS = 650
+
+# A socket is pinged this often, and closed if nothing arrives for longer than this many pings.
+PING_SECONDS = 20.0
+MAX_SILENT_PINGS = 2
 
 # CPU time.
 

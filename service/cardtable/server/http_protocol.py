@@ -1,7 +1,8 @@
 """uvicorn's HTTP/1.1, with each connection's memory and parsing time charged to its account."""
 
 import asyncio
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import httptools
 from uvicorn.protocols.http.flow_control import FlowControl
@@ -9,6 +10,8 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from cardtable.api.direct import DIRECT_WRITE
 from cardtable.api.rest.requests import HOLD
+from cardtable.api.websocket.connection import SocketConnection
+from cardtable.api.websocket.handshake import SOCKET_PATH
 from cardtable.runtime import budget
 from cardtable.runtime.accounts import Hold, Ledger
 from cardtable.runtime.workload import current_peer
@@ -19,6 +22,9 @@ _SLICE_BYTES = 4 * budget.KIB
 _WRITE_BUFFER_BYTES = 4 * budget.KIB
 _END_OF_HEAD = b"\r\n\r\n"
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
+
+# Given the set of open connections, makes the protocol that takes over one of them.
+NewSocket: TypeAlias = Callable[[set[Any]], SocketConnection]
 
 
 class _ResponseTransport:
@@ -77,9 +83,12 @@ class HttpProtocol(HttpToolsProtocol):
     _unsent_charge = 0
     _is_lost = False
 
-    def __init__(self, ledger: Ledger, **uvicorn_arguments: Any) -> None:
+    def __init__(
+        self, ledger: Ledger, new_socket: NewSocket | None, **uvicorn_arguments: Any
+    ) -> None:
         super().__init__(**uvicorn_arguments)
         self._ledger = ledger
+        self._new_socket = new_socket
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -199,6 +208,8 @@ class HttpProtocol(HttpToolsProtocol):
         except httptools.HttpParserError:
             self.send_400_response("The request is not valid HTTP.")
             return b""
+        if self._is_lost:
+            return b""
         if self.scope:
             self._charge_request(len(piece))
         if not (self._is_request_whole and self.scope):
@@ -246,13 +257,28 @@ class HttpProtocol(HttpToolsProtocol):
             except httptools.HttpParserUpgrade as upgrade:
                 if self.parser.get_method() == b"CONNECT":
                     raise httptools.HttpParserError from None
-                data = self._head_without_offer() + data[upgrade.args[0] :]
+                if self._new_socket and self._asks_for_socket():
+                    return self._hand_over(self._new_socket(self.connections))
+                data = self._head(b"upgrade") + data[upgrade.args[0] :]
                 self.parser = httptools.HttpRequestParser(self)
 
-    def _head_without_offer(self) -> bytes:
+    def _asks_for_socket(self) -> bool:
+        path = self.url.partition(b"?")[0].removesuffix(b"/")
+        offer = dict(self.headers).get(b"upgrade", b"").lower()
+        return (path, offer) == (SOCKET_PATH.encode(), b"websocket") and not self._answering
+
+    def _hand_over(self, socket: SocketConnection) -> None:
+        """A client sends nothing more until its handshake is answered, so no input is lost."""
+        head, self._is_lost = self._head(), True
+        self._stop_awaiting_request()
+        self.connections.discard(self)
+        self._end()
+        socket.upgrade(self.transport, head)
+
+    def _head(self, left_out: bytes = b"") -> bytes:
         version = self.parser.get_http_version().encode()
         lines = [b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)]
-        lines += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+        lines += [b"%b: %b" % header for header in self.headers if header[0] != left_out]
         return b"\r\n".join([*lines, b"", b""])
 
     def on_message_begin(self) -> None:

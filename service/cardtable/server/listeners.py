@@ -22,7 +22,7 @@ from cardtable.runtime import budget
 from cardtable.runtime.accounts import Ledger
 from cardtable.runtime.supervisor import supervise
 from cardtable.server.flags import WrongSetting
-from cardtable.server.http_protocol import HttpProtocol
+from cardtable.server.http_protocol import HttpProtocol, NewSocket
 from cardtable.server.settings import Settings
 
 _BACKLOG = 8192
@@ -154,7 +154,12 @@ class _EmbeddedUvicorn(uvicorn.Server):
 
 class HttpListener:
     def __init__(
-        self, settings: Settings, ledger: Ledger, app: ASGIApp, port_setting: str = "http_port"
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        app: ASGIApp,
+        port_setting: str = "http_port",
+        new_socket: NewSocket | None = None,
     ) -> None:
         self._socket = bind(settings, port_setting, settings.workers > 1)
         for name, value in _TCP_OPTIONS.items():
@@ -165,7 +170,7 @@ class HttpListener:
         config = uvicorn.Config(
             app,
             interface="asgi3",
-            http=partial(HttpProtocol, ledger),  # type: ignore[arg-type]
+            http=partial(HttpProtocol, ledger, new_socket),  # type: ignore[arg-type]
             ws="none",
             lifespan="off",
             log_config=None,

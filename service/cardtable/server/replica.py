@@ -15,6 +15,7 @@ from cardtable.api.dispatch import Dispatcher
 from cardtable.api.grpc_service import GrpcService
 from cardtable.api.rest.app import http_app
 from cardtable.api.rest.pages import Pages
+from cardtable.api.websocket.connection import SocketConnection
 from cardtable.runtime.accounts import Ledger
 from cardtable.runtime.supervisor import supervise
 from cardtable.server import backend_keys, flags
@@ -80,8 +81,10 @@ class Replica:
             at_exit.push_async_callback(tables.close)
 
             pages = Pages(self._why_not_ready)
-            app = http_app(dispatcher, pages, flags.cors_origins(settings))
-            http = HttpListener(settings, self._ledger, app)
+            origins = flags.cors_origins(settings)
+            app = http_app(dispatcher, pages, origins)
+            new_socket = partial(SocketConnection, dispatcher, origins)
+            http = HttpListener(settings, self._ledger, app, new_socket=new_socket)
             grpc = GrpcListener(settings, GrpcService(dispatcher))
             await grpc.set_serving(tables.store.reached)
             for task in (

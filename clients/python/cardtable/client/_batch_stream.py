@@ -130,7 +130,7 @@ class BatchStream:
                 call.answer.set_result(getattr(result, call.name))
         # Another replica may do better; but overload would only follow the calls there.
         if isinstance(error, Unavailable) and error.reason != "OVERLOADED":
-            self._replica.rest()
+            self._replica.rest(error)
             self.takes_calls = False
             self._has_work.set()
 

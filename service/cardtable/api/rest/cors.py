@@ -1,5 +1,6 @@
 """Which web pages may call the server."""
 
+import re
 from collections.abc import Awaitable, Sequence
 from functools import lru_cache
 
@@ -11,11 +12,18 @@ _EXPOSED = (b"access-control-expose-headers", b"retry-after")
 _VARY = (b"vary", b"Origin")
 
 
-def with_cors(app: ASGIApp, origins: Sequence[str]) -> ASGIApp:
-    """With no origins given, pages on localhost may call it.
+def is_allowed_origin(origin: str, origins: Sequence[str]) -> bool:
+    """With no origins given, pages on localhost may call the server."""
+    if not origins:
+        return re.fullmatch(_LOCALHOST, origin) is not None
+    return "*" in origins or origin in origins
 
-    Starlette answers preflights. Its way of adding to other answers costs as much as the engine's
-    move, so their headers are worked out once for each origin.
+
+def with_cors(app: ASGIApp, origins: Sequence[str]) -> ASGIApp:
+    """Starlette answers preflights.
+
+    Its way of adding to other answers costs as much as the engine's move, so their headers are
+    worked out once for each origin.
     """
     preflights = CORSMiddleware(
         app,
@@ -28,7 +36,7 @@ def with_cors(app: ASGIApp, origins: Sequence[str]) -> ASGIApp:
 
     @lru_cache(maxsize=64)
     def headers_for(origin: bytes | None) -> list[tuple[bytes, bytes]]:
-        if origin is None or not preflights.is_allowed_origin(origin.decode("latin-1")):
+        if origin is None or not is_allowed_origin(origin.decode("latin-1"), origins):
             return [_VARY]
         allowed = b"*" if "*" in origins else origin
         return [(b"access-control-allow-origin", allowed), _EXPOSED, _VARY]

@@ -10,9 +10,15 @@ from starlette.types import Receive, Scope, Send
 
 from cardtable.api.rest.responses import send_refusal
 from cardtable.api.rest.routes import wrong_verb
+from cardtable.api.websocket.handshake import SOCKET_PATH
 from cardtable.engine.errors import Refusal
+from cardtable.tables.model.errors import invalid
 
 _STATIC = Path(__file__).parents[1] / "static"
+_NOT_UPGRADED = (
+    "This path is a WebSocket, and the request did not ask to upgrade. If your client did, a proxy "
+    "has dropped its Upgrade and Connection headers."
+)
 _FILE_HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; base-uri 'none'; object-src 'none'; frame-ancestors 'self'",
@@ -29,6 +35,8 @@ class Pages:
         self._files = StaticFiles(directory=_STATIC)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] == SOCKET_PATH:
+            return await send_refusal(send, invalid(_NOT_UPGRADED))
         try:
             response = await self._respond({**scope, "method": "GET"})
         except (HTTPException, OSError):

@@ -1,0 +1,1 @@
+"""`Batch` as a WebSocket, at /v1/socket."""
