@@ -9,6 +9,10 @@ ENV PATH=/opt/cardtable/bin:/usr/local/bin:/usr/bin:/bin \
     NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/tmp/kernels \
     CARDTABLE_HOST=::
+# Without Redis, games are kept here, in cardtable.db.
+RUN mkdir -m 775 /data && chown 65532:0 /data
+VOLUME /data
+WORKDIR /data
 USER 65532:65532
 EXPOSE 8080 50051
 ENTRYPOINT ["cardtable-entrypoint"]

@@ -49,7 +49,7 @@ def main() -> None:
 def measure(scenario: Scenario, seconds: float) -> bool:
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        store: dict[str, Any] = {"max_memory_store_mb": MEMORY_CAP_MB // 2}
+        store: dict[str, Any] = {}
         if scenario.uses_redis:
             store = {"redis_url": stack.enter_context(RedisProcess()).url}
         server = stack.enter_context(ServerProcess(**store))

@@ -145,7 +145,7 @@ async def seat_changes(load: Load, size: int) -> None:
     await load.batch_again_and_again([{"token": game.host_token, "replace_seat": change}] * size)
 
 
-async def memory_store(load: Load, size: int) -> None:
+async def data_file(load: Load, size: int) -> None:
     async def whole_games() -> None:
         for _ in range(size // 200):
             await load.tally(load.new_game(17))
@@ -201,7 +201,7 @@ SCENARIOS = {
         Scenario(unread_watches, 5000),
         Scenario(search_tables, 30_000),
         Scenario(seat_changes, 100_000),
-        Scenario(memory_store, 80_000, uses_redis=False),
+        Scenario(data_file, 80_000, uses_redis=False),
         Scenario(half_sent_uploads, 3000),
     )
 }

@@ -37,15 +37,21 @@ def _cpu_seconds(pid: int) -> float:
 
 
 @contextmanager
-def cardtable(**settings: Any) -> Iterator[Service]:
+def cardtable(*redis_config: str, **settings: Any) -> Iterator[Service]:
     """With default settings, its log going to a file, and a Redis of its own."""
-    # The peers keep games in memory, so this Redis does too.
+    # The peers keep games in memory, so this Redis does too, unless `redis_config` differs.
     settings = {"redis_allow_data_loss": True, **settings}
     with (
-        RedisProcess("appendonly no") as redis,
+        RedisProcess("appendonly no", *redis_config) as redis,
         ServerProcess(redis_url=redis.url, **settings) as server,
     ):
         yield Service(server.process.pid, server.settings["http_port"], server.grpc_address, redis)
+
+
+@contextmanager
+def on_data_file(**settings: Any) -> Iterator[Service]:
+    with ServerProcess(**settings) as server:
+        yield Service(server.process.pid, server.settings["http_port"], server.grpc_address)
 
 
 @contextmanager

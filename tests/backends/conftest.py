@@ -25,7 +25,7 @@ def second_replica(shared_redis):
 
 
 @pytest.fixture(scope="session")
-def in_memory():
+def on_data_file():
     with ServerProcess(backend_keys=keys_setting(), api_keys=API_KEY) as process:
         yield process
         assert not [line for line in process.logs() if "exception" in line]
@@ -45,7 +45,7 @@ def backend_on(cleanup):
     return connect
 
 
-@pytest.fixture(params=["replica", "in_memory"])
+@pytest.fixture(params=["replica", "on_data_file"])
 def club(request, backend_on):
     """A backend with no games yet, on each kind of store."""
     return backend_on(request.getfixturevalue(request.param))

@@ -16,8 +16,8 @@ from tests.support.ports import free_port
 
 
 @pytest.mark.parametrize("kind", ["blocking", "async", "batch"])
-async def test_every_kind_of_caller_lists_games_and_notices(in_memory, kind):
-    async with connected(kind, in_memory.grpc_address, api_key=key_of(unused_name())) as club:
+async def test_every_kind_of_caller_lists_games_and_notices(on_data_file, kind):
+    async with connected(kind, on_data_file.grpc_address, api_key=key_of(unused_name())) as club:
         game = await club.new_game("stortok", seats=[{"player_id": "a"}, {}], notify_turns=True)
         await club.new_game("spades", labels={"room": "1"})
         await club.end_game(game.game_id)
@@ -37,7 +37,7 @@ async def test_every_kind_of_caller_lists_games_and_notices(in_memory, kind):
         ]:
             with pytest.raises(InvalidArgument, match=name):
                 await club.list_games(**{name: wrong})
-    async with connected(kind, in_memory.grpc_address, api_key=API_KEY) as browser:
+    async with connected(kind, on_data_file.grpc_address, api_key=API_KEY) as browser:
         with pytest.raises(PermissionDenied):
             await browser.list_notices()
 
@@ -65,12 +65,12 @@ async def test_the_iterators_cross_pages_and_resume(replica):
 
 
 @pytest.fixture
-def games(in_memory, capsys):
-    return lambda *words: run_here(capsys, "games", *words, "--server", in_memory.grpc_address)
+def games(on_data_file, capsys):
+    return lambda *words: run_here(capsys, "games", *words, "--server", on_data_file.grpc_address)
 
 
-def test_support_lists_shows_and_ends_a_game(in_memory, backend_on, games, monkeypatch):
-    club = backend_on(in_memory)
+def test_support_lists_shows_and_ends_a_game(on_data_file, backend_on, games, monkeypatch):
+    club = backend_on(on_data_file)
     monkeypatch.setenv("CARDTABLE_API_KEY", f"{club.key}\n")
     table = [{"name": "Ada[red]", "playerId": "ada"}, *seats("bo", "cy\u202e"), BOT]
     game, other = club.new_game(seats=table, labels={"room": "1"}), club.new_game()
@@ -92,8 +92,8 @@ def test_support_lists_shows_and_ends_a_game(in_memory, backend_on, games, monke
 
 
 @pytest.mark.parametrize("key", ["", API_KEY])
-def test_the_command_says_which_key_it_needs(in_memory, backend_on, games, monkeypatch, key):
-    game = backend_on(in_memory).new_game()
+def test_the_command_says_which_key_it_needs(on_data_file, backend_on, games, monkeypatch, key):
+    game = backend_on(on_data_file).new_game()
     monkeypatch.setenv("CARDTABLE_API_KEY", key)
     for words in (["list"], ["end", game.id]):
         status, out, err = games(*words)

@@ -94,16 +94,16 @@ def test_updated_before_follows_moves_and_takes_any_time_zone(club):
 
 
 @pytest.mark.slow
-def test_a_call_looks_at_a_bounded_number_of_games(in_memory, backend_on):
-    club = backend_on(in_memory, Grpc)
+def test_a_call_looks_at_a_bounded_number_of_games(on_data_file, backend_on):
+    club = backend_on(on_data_file, Grpc)
     games = [club.new_game({"stortok": {}}, seats=[{}, {"open": True}]) for _ in range(1010)]
     assert list(club.pages(updatedBefore="2001-01-01T00:00:00Z")) == [[], []]
     assert ids(club.games(pageSize=5000)) == ids(games)
 
 
 @pytest.mark.parametrize("status", ["waiting", "Waiting", "game_status_waiting"])
-def test_a_status_in_a_url_is_read_as_people_type_it(in_memory, backend_on, status):
-    club = backend_on(in_memory)
+def test_a_status_in_a_url_is_read_as_people_type_it(on_data_file, backend_on, status):
+    club = backend_on(on_data_file)
     club.new_game()
     waiting = club.new_game(seats=[{"open": True}] * 4)
     assert ids(club.games(status=status)) == [waiting.id]
@@ -132,13 +132,13 @@ def test_a_damaged_game_does_not_hide_the_others(replica, backend_on, shared_red
         ("pageToken", "é" * 3000),
     ],
 )
-def test_a_wrong_field_is_named(in_memory, backend_on, field, value):
-    refused = refusal(backend_on(in_memory).call, "ListGames", **{field: value})
+def test_a_wrong_field_is_named(on_data_file, backend_on, field, value):
+    refused = refusal(backend_on(on_data_file).call, "ListGames", **{field: value})
     assert (refused.reason, refused.metadata["field"]) == ("INVALID_REQUEST", field)
 
 
-def test_a_page_token_that_is_damaged_or_has_other_filters_is_refused(in_memory, backend_on):
-    club = backend_on(in_memory)
+def test_a_page_token_that_is_damaged_or_has_other_filters_is_refused(on_data_file, backend_on):
+    club = backend_on(on_data_file)
     club.new_game(), club.new_game()
     token = club.call("ListGames", pageSize=1)["nextPageToken"]
     changed = [token[:at] + "AB"[token[at] == "A"] + token[at + 1 :] for at in range(len(token))]

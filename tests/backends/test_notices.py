@@ -194,8 +194,8 @@ def test_old_notices_and_expired_games_leave_almost_nothing(shared_redis, backen
         assert club.call("ListNotices")["notices"] == []
 
 
-def test_a_damaged_cursor_is_refused(in_memory, backend_on):
-    club = backend_on(in_memory, Grpc)
+def test_a_damaged_cursor_is_refused(on_data_file, backend_on):
+    club = backend_on(on_data_file, Grpc)
     club.new_game(), club.new_game(), club.news()
     good, token = club.after, club.call("ListGames", pageSize=1)["nextPageToken"]
     changed = [good[:at] + "AB"[good[at] == "A"] + good[at + 1 :] for at in range(len(good))]

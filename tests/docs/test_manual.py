@@ -63,7 +63,7 @@ def test_the_readmes_curl_gets_the_legal_cards(server, tmp_path):
 
 @pytest.mark.toolchain
 def test_make_run_serves():
-    flags = "ARGS=--grpc-port=0 --http-port=0"
+    flags = "ARGS=--grpc-port=0 --http-port=0 --data-file=:memory:"
     with subprocess.Popen(["make", "-s", "run", flags], cwd=ROOT, stdout=subprocess.PIPE) as make:
         try:
             listening = next(json.loads(line) for line in make.stdout if b"listening" in line)

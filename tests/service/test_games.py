@@ -30,8 +30,8 @@ def test_a_game_is_played_to_the_end_and_its_record_replays(api, request_):
     assert len(record["seed"]) >= 32
 
 
-def test_the_memory_store_plays_a_game_and_says_that_it_will_not_last(start_server, connect):
-    server = start_server()
+def test_a_server_in_memory_says_that_its_games_will_not_last(start_server, connect):
+    server = start_server(data_file=":memory:")
     game = Game(connect(server), {"stortok": {}}, seats=[{}, BOT])
     assert len(game.play()["result"]["losers"]) == 1
     assert "end with this process" in server.log_text()

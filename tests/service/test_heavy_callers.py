@@ -10,7 +10,7 @@ import pytest
 from cardtable.client import AsyncClient
 from cardtable.server.replica import _limits
 from cardtable.server.settings import Settings
-from cardtable.store.memory import MemoryStore
+from cardtable.store.sqlite.store import SqliteStore
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.service import Tables
 from cardtable.tables.turns.bot_worker import BotWorker
@@ -167,10 +167,9 @@ async def test_tables_that_wait_for_a_stalled_bot_are_seldom_looked_at_and_stop_
     async def stall(*_):
         await thoughts.wait()
 
-    class CountingStore(MemoryStore):
-        async def load(self, game_id):
-            loads[game_id] += 1
-            return await super().load(game_id)
+    store = SqliteStore()
+    load = store.games.load
+    store.games.load = lambda game_id: loads.update([game_id]) or load(game_id)
 
     async def create(**request):
         response = NewGameResponse()
@@ -179,7 +178,7 @@ async def test_tables_that_wait_for_a_stalled_bot_are_seldom_looked_at_and_stop_
 
     monkeypatch.setattr(BotWorker, "answer", stall)
     monkeypatch.setattr("cardtable.tables.turns.scheduler._LEASE_MS", 50)
-    tables = Tables(CountingStore(), _limits(Settings()), lambda _: None)
+    tables = Tables(store, _limits(Settings()), lambda _: None)
     await tables.open()
     try:
         waiting = [await create(seats=[{"bot": "search"}] * 4) for _ in range(600)]

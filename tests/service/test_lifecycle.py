@@ -37,6 +37,7 @@ def health_of(api):
 
 def failed_start(*flags):
     command = [sys.executable, "-m", "cardtable.cli", "serve", "--grpc-port=0", "--http-port=0"]
+    command.append("--data-file=:memory:")
     ended = subprocess.run([*command, *flags], capture_output=True, text=True, timeout=60)
     output = ended.stdout + ended.stderr
     assert ended.returncode != 0

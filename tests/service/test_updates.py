@@ -8,7 +8,7 @@ import pytest
 from cardtable.engine.moves import legal_moves
 from cardtable.engine.notation import write_move
 from cardtable.engine.registry import GAMES
-from cardtable.store.memory import MemoryStore
+from cardtable.store.sqlite.store import SqliteStore
 from cardtable.tables.calls.new_game import read_request
 from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.transaction import Transaction
@@ -42,7 +42,7 @@ async def new_game(variant):
     setup = read_request(request, 60_000).setup
     for seat, player in enumerate(setup.frame.players):
         player.seat, player.kind, player.name = seat, "PLAYER_KIND_PLAYER", request.seats[seat].name
-    return await Transaction.create(setup, MemoryStore(), CAUSE_HOST)
+    return await Transaction.create(setup, SqliteStore(), CAUSE_HOST)
 
 
 async def random_move(transaction, chance):

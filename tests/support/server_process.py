@@ -13,13 +13,16 @@ class ServerProcess:
     """A real `cardtable serve` on free loopback ports, which it keeps across restarts.
 
     Keywords are settings: `ServerProcess(redis_url=url, max_watchers=2)`. None omits one.
+    Its current folder, and so its data file, is temporary unless `cwd` names one. `prefix` is a
+    command that runs it.
     """
 
-    def __init__(self, *, env=None, **settings):
+    def __init__(self, *, env=None, cwd=None, prefix=(), **settings):
+        self._folder = tempfile.TemporaryDirectory(prefix="server-")
         self.settings = {"grpc_port": 0, "http_port": 0, "metrics_port": 0, "log_format": "json"}
         self.settings |= settings
-        self._env = env or {}
-        self._folder = tempfile.TemporaryDirectory(prefix="server-")
+        self._env, self._prefix = env or {}, prefix
+        self._cwd = cwd or self._folder.name
         self.log_path = Path(self._folder.name) / "log"
         self.log_path.touch()
         self.process = None
@@ -31,7 +34,8 @@ class ServerProcess:
         logged_before = self.log_path.stat().st_size
         with self.open_output() as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "cardtable.cli", "serve", *flags],
+                [*self._prefix, sys.executable, "-m", "cardtable.cli", "serve", *flags],
+                cwd=self._cwd,
                 env=inherited | self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -23,6 +23,7 @@ class Subcommand(NamedTuple):
 
 
 SERVE = Subcommand("cardtable.server.main:serve", "Serve the gRPC and REST APIs and the web table.")
+STORE = Subcommand("cardtable.server.store_command:app", "Back up or move the stored games.")
 
 
 def new_app(**options: Any) -> typer.Typer:

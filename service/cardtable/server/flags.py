@@ -40,14 +40,19 @@ def _both_names(name: str) -> str:
 
 def read_settings(flags: Mapping[str, Any]) -> Settings:
     """`flags`, keyed by the settings' names, override the environment."""
+    settings = parse_settings(flags)
+    _check_together(settings)
+    return settings
+
+
+def parse_settings(flags: Mapping[str, Any]) -> Settings:
+    """The same, but each setting is checked only by itself."""
     try:
-        settings = Settings(**flags)
+        return Settings(**flags)
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")
         raise WrongSetting(str(first["loc"][0]), problem) from None
-    _check_together(settings)
-    return settings
 
 
 def misspelt_variables() -> dict[str, str]:
@@ -69,6 +74,8 @@ def warnings(settings: Settings) -> dict[str, str]:
     found = {"api_keys": spellings.warn_keys(api_keys(settings))}
     for name in ("redis_password", "redis_sentinel_password"):
         found[name] = spellings.warn_password(_revealed(getattr(settings, name)))
+    if settings.redis_url and "data_file" in settings.model_fields_set:
+        found["data_file"] = "it is not used, since --redis-url is set"
     if settings.otlp_endpoint:
         found["otlp_endpoint"] = spellings.warn_collector(settings.otlp_endpoint)
     return {_both_names(name): warning for name, warning in found.items() if warning}

@@ -2,7 +2,7 @@
 
 import sys
 
-from cardtable.server.command_line import SERVE, run
+from cardtable.server.command_line import SERVE, STORE, run
 from cardtable.server.flags import WrongSetting, read_settings
 from cardtable.server.greeting import greet
 from cardtable.server.logs import start_logging
@@ -27,4 +27,4 @@ serve = settings_command(_serve)
 
 def main() -> None:
     """The `cardtable` command of the server-only install."""
-    run({"serve": SERVE}, "cardtable-server", sys.argv[1:])
+    run({"serve": SERVE, "store": STORE}, "cardtable-server", sys.argv[1:])

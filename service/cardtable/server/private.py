@@ -9,8 +9,16 @@ from cardtable.server.logs import start_logging
 from cardtable.server.process import run_replica
 from cardtable.server.replica import Addresses
 from cardtable.server.settings_command import settings_command
+from cardtable.store.sqlite.file import IN_MEMORY
 
-_DEFAULTS = {"grpc_port": 0, "http_port": 0, "log_level": "warning", "shutdown_grace_seconds": 2}
+_DEFAULTS = {
+    "grpc_port": 0,
+    "http_port": 0,
+    "log_level": "warning",
+    "shutdown_grace_seconds": 2,
+    "data_file": IN_MEMORY,
+    "max_data_file_mb": 1024,
+}
 
 
 def _serve(flags: dict[str, str]) -> None:

@@ -23,10 +23,8 @@ from cardtable.server.listeners import GrpcListener, HttpListener, host_and_port
 from cardtable.server.metrics import Metrics
 from cardtable.server.observer import CallObserver
 from cardtable.server.settings import Settings
-from cardtable.store.backends import Retention
-from cardtable.store.base import Store, StoreMisconfigured
-from cardtable.store.memory import MemoryStore
-from cardtable.store.redis.store import RedisStore
+from cardtable.server.stores import store_for, wrong_setting
+from cardtable.store.base import StoreMisconfigured
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.service import Tables
 
@@ -48,7 +46,9 @@ class Replica:
         self.asked_to_stop = asyncio.Event()
         self._settings = settings
         self._metrics = Metrics()
-        self._tables = Tables(_store(settings), _limits(settings), self._metrics.lateness.observe)
+        self._tables = Tables(
+            store_for(settings), _limits(settings), self._metrics.lateness.observe
+        )
         self._traces = None
         if settings.otlp_endpoint:
             from cardtable.server.traces import Traces
@@ -77,7 +77,7 @@ class Replica:
             try:
                 await tables.open()
             except StoreMisconfigured as error:
-                raise flags.refused_by_redis(settings, error) from None
+                raise wrong_setting(settings, error) from None
             at_exit.push_async_callback(tables.close)
 
             pages = Pages(self._why_not_ready)
@@ -133,20 +133,6 @@ class Replica:
         self._dispatcher.end_streams()
         grace = settings.shutdown_grace_seconds
         await asyncio.gather(grpc.stop(grace), http.stop(grace))
-
-
-def _store(settings: Settings) -> Store:
-    target = flags.redis_target(settings)
-    retention = Retention(settings.notice_ttl_seconds * 1000, settings.max_notices_mb << 20)
-    if target is None:
-        return MemoryStore(settings.max_memory_store_mb << 20, retention)
-    return RedisStore(
-        target,
-        settings.redis_prefix,
-        settings.redis_wait_replicas,
-        retention,
-        settings.redis_allow_data_loss,
-    )
 
 
 def _limits(settings: Settings) -> Limits:

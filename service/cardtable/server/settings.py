@@ -30,10 +30,18 @@ class Settings(BaseSettings):
     tls_cert: FilePath | None = Field(None, description="A PEM chain; turns TLS on for both ports.")
     tls_key: FilePath | None = Field(None, description="The certificate's PEM key.")
 
+    data_file: str = Field(
+        "cardtable.db",
+        description="Where games are kept when there is no Redis. :memory: keeps nothing.",
+    )
+    max_data_file_mb: int = Field(
+        10_240, ge=1, le=10**8, description="The size at which the data file counts as full."
+    )
+
     redis_url: SecretStr | None = Field(
         None,
         description="redis://, redis+sentinel:// or redis+cluster://, each also as rediss for TLS. "
-        "Without it, games live in memory and end with the process.",
+        "Without it, games are kept in the data file.",
     )
     redis_password: SecretStr | None = Field(None, description="Overrides the URL's password.")
     redis_sentinel_user: str | None = Field(
@@ -107,9 +115,6 @@ class Settings(BaseSettings):
     max_bot_moves_per_hour: int = Field(
         10_000_000, ge=1, description="Moves at tables of house bots alone, per process."
     )
-    max_memory_store_mb: int = Field(
-        1024, ge=1, description="The memory that games may take when there is no Redis."
-    )
     max_memory_mb: int = Field(
         512, ge=256, description="The memory that a process stays under, whatever callers do."
     )
@@ -155,6 +160,8 @@ class Settings(BaseSettings):
         if FilePath in kinds:
             return spellings.file_path(value)
         text = spellings.unquoted(value)
+        if name == "data_file":
+            return spellings.data_file(text)
         if name == "host":
             return spellings.host(text)
         if text.lower() == "warn" and name == "log_level":

@@ -39,6 +39,18 @@ def file_path(text: str) -> Path:
     raise ValueError("it must be the path of a file that exists")
 
 
+def data_file(text: str) -> str:
+    """A path that need not exist yet, or `:memory:`."""
+    if not text:
+        raise ValueError("it is empty; name a file, or :memory: to keep nothing")
+    if "://" in text:
+        raise ValueError("it must be a file's path; a Redis URL goes in --redis-url")
+    try:
+        return text.lower() if text.lower() == ":memory:" else str(Path(text).expanduser())
+    except RuntimeError:
+        raise ValueError("it starts with ~, but that home folder is not known") from None
+
+
 def items(text: str, separators: str = _SEPARATORS) -> list[str]:
     """The items of a JSON list, or of a list with commas or line ends between them.
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from cardtable.server.command_line import SERVE, Subcommand, run
+from cardtable.server.command_line import SERVE, STORE, Subcommand, run
 
 SUBCOMMANDS = {
     "serve": SERVE,
@@ -15,6 +15,7 @@ SUBCOMMANDS = {
     "tournament verify": Subcommand("cardtable.cli.tournament:verify", "Check a results folder."),
     "bot": Subcommand("cardtable.cli.bot:app", "Check that a bot speaks the protocol."),
     "games": Subcommand("cardtable.cli.games:app", "Find, show and end a backend's games."),
+    "store": STORE,
     "protos": Subcommand("cardtable.cli.protos:protos", "Write the protos to a folder."),
 }
 

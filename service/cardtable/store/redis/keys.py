@@ -49,7 +49,9 @@ class BackendKeys(NamedTuple):
     channel: str
     # A hash, by game id, of how the notice of its expiry or deletion would open.
     prefixes: str
-    # The keys that index_update.lua takes, which include a hash of each game's index entries.
+    # A hash, by game id, of its index entries with spaces between.
+    entries: str
+    # The keys that index_update.lua takes.
     for_index_update: tuple[str, ...]
 
 
@@ -60,10 +62,15 @@ class Keys:
         self.shards = [ShardKeys(stem, *(stem + name for name in names)) for stem in stems]
         # A sorted set of replicas, by the last roll call that each has answered.
         self.roll_answers = stems[shard_of(ROLL_CALL)] + "roll-answers"
+        self.prefix = prefix
         self.backend = lru_cache(maxsize=256 * SHARDS)(self._backend)
 
     def game(self, game_id: str) -> str:
         return self.shards[shard_of(game_id)].game(game_id)
+
+    def webhook(self, backend: str) -> str:
+        """A hash, in shard 0, of a webhook's `cursor`, and of its `holder` `until` a time."""
+        return f"{self.shards[0].stem}backend:{backend}:webhook"
 
     def game_id_on(self, shard: int, key: bytes) -> str | None:
         """The id in a game's key, or None if no game of that shard has such a key."""
@@ -79,7 +86,7 @@ class Keys:
         )
         for_index_update = (prefixes, shared.listed, index, entries, notices, shared.oldest_notices)
         channel = shared.game(notice_topic(name, shard))
-        return BackendKeys(live, index, notices, channel, prefixes, for_index_update)
+        return BackendKeys(live, index, notices, channel, prefixes, entries, for_index_update)
 
 
 def game_id_in(game_key: bytes) -> str:

@@ -1,6 +1,7 @@
 """The store that many replicas share."""
 
 import asyncio
+from collections.abc import AsyncGenerator
 
 from cardtable.store.backends import DEFAULT_RETENTION, Retention
 from cardtable.store.base import Listener
@@ -13,6 +14,8 @@ from cardtable.store.redis.replication import WaitReplicas
 from cardtable.store.redis.router import Router
 from cardtable.store.redis.subscriber import Subscriber
 from cardtable.store.redis.target import Target
+from cardtable.store.redis.transfer import RedisTransfer
+from cardtable.store.transfer import Extra, SavedGame
 
 
 class RedisStore:
@@ -60,6 +63,12 @@ class RedisStore:
 
     def now(self) -> int:
         return self._router.now()
+
+    def export(self) -> AsyncGenerator[SavedGame | Extra, None]:
+        return RedisTransfer(self._router, self._keys).export()
+
+    async def restore(self, item: Extra) -> None:
+        await RedisTransfer(self._router, self._keys).restore(item)
 
     def subscribe(self, topic: str) -> None:
         self._subscriber.want(topic, True)

@@ -27,12 +27,11 @@ async def sweep_forever(store: Store, keys: BackendKeys) -> None:
 
 
 async def sweep_shard(store: Store, shard: int) -> None:
-    # The memory store never waits, so each loop yields by itself.
     with contextlib.suppress(StoreUnavailable, StoreDamaged):
         while await _unlist_some(store, shard):
-            await asyncio.sleep(0)
+            pass
         while await store.backends.trim_notices(shard):
-            await asyncio.sleep(0)
+            pass
 
 
 async def _unlist_some(store: Store, shard: int) -> bool:
