@@ -28,7 +28,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/backend.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/record.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x01\n\x10ListGamesRequest\x12\x16\n\tplayer_id\x18\x01 \x01(\tH\x00\x88\x01\x01\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.cardtable.v1.GameStatus\x12\x12\n\x05label\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x32\n\x0eupdated_before\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\tB\x0c\n\n_player_idB\x08\n\x06_label\"V\n\x11ListGamesResponse\x12(\n\x05games\x18\x01 \x03(\x0b\x32\x19.cardtable.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x84\x03\n\x0bGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.cardtable.v1.GameStatus\x12%\n\x07players\x18\x04 \x03(\x0b\x32\x14.cardtable.v1.Player\x12\x11\n\x04turn\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12,\n\x08\x64\x65\x61\x64line\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06labels\x18\x07 \x03(\x0b\x32%.cardtable.v1.GameSummary.LabelsEntry\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12$\n\x06result\x18\t \x01(\x0b\x32\x14.cardtable.v1.Result\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_turn\"\x7f\n\x12ListNoticesRequest\x12\x0f\n\x05\x61\x66ter\x18\x01 \x01(\tH\x00\x12\x12\n\x08\x66rom_now\x18\x04 \x01(\x08H\x00\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\'\n\x04wait\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationB\x08\n\x06\x63ursor\"^\n\x13ListNoticesResponse\x12%\n\x07notices\x18\x01 \x03(\x0b\x32\x14.cardtable.v1.Notice\x12\x12\n\nnext_after\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\"\xa1\x03\n\x06Notice\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x06labels\x18\x04 \x03(\x0b\x32 .cardtable.v1.Notice.LabelsEntry\x12.\n\x07started\x18\x05 \x01(\x0b\x32\x1b.cardtable.v1.StartedNoticeH\x00\x12(\n\x04turn\x18\x06 \x01(\x0b\x32\x18.cardtable.v1.TurnNoticeH\x00\x12(\n\x04over\x18\x07 \x01(\x0b\x32\x18.cardtable.v1.OverNoticeH\x00\x12.\n\x07\x65xpired\x18\x08 \x01(\x0b\x32\x1b.cardtable.v1.ExpiredNoticeH\x00\x12.\n\x07\x64\x65leted\x18\t \x01(\x0b\x32\x1b.cardtable.v1.DeletedNoticeH\x00\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04kind\"\x0f\n\rStartedNotice\"@\n\nTurnNotice\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.cardtable.v1.Player\"\x80\x01\n\nOverNotice\x12$\n\x06result\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Result\x12%\n\x07players\x18\x02 \x03(\x0b\x32\x14.cardtable.v1.Player\x12%\n\x07seating\x18\x03 \x03(\x0b\x32\x14.cardtable.v1.Tenure\"\x0f\n\rExpiredNotice\"\x0f\n\rDeletedNoticeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63\x61rdtable/v1/backend.proto\x12\x0c\x63\x61rdtable.v1\x1a\x19\x63\x61rdtable/v1/record.proto\x1a\x17\x63\x61rdtable/v1/view.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x02\n\x10ListGamesRequest\x12\x16\n\tplayer_id\x18\x01 \x01(\tH\x00\x88\x01\x01\x12(\n\x06status\x18\x02 \x01(\x0e\x32\x18.cardtable.v1.GameStatus\x12\x12\n\x05label\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x32\n\x0eupdated_before\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x14\n\x0cnewest_first\x18\x07 \x01(\x08\x12\x0f\n\x07to_move\x18\x08 \x01(\x08\x42\x0c\n\n_player_idB\x08\n\x06_label\"V\n\x11ListGamesResponse\x12(\n\x05games\x18\x01 \x03(\x0b\x32\x19.cardtable.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xa4\x03\n\x0bGameSummary\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.cardtable.v1.GameStatus\x12%\n\x07players\x18\x04 \x03(\x0b\x32\x14.cardtable.v1.Player\x12\x11\n\x04turn\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12,\n\x08\x64\x65\x61\x64line\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06labels\x18\x07 \x03(\x0b\x32%.cardtable.v1.GameSummary.LabelsEntry\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12$\n\x06result\x18\t \x01(\x0b\x32\x14.cardtable.v1.Result\x12\x0e\n\x06paused\x18\n \x01(\x08\x12\x0e\n\x06points\x18\x0b \x03(\x05\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_turn\"\x8e\x01\n\x12ListNoticesRequest\x12\x0f\n\x05\x61\x66ter\x18\x01 \x01(\tH\x00\x12\x12\n\x08\x66rom_now\x18\x04 \x01(\x08H\x00\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\'\n\x04wait\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05kinds\x18\x05 \x03(\tB\x08\n\x06\x63ursor\"^\n\x13ListNoticesResponse\x12%\n\x07notices\x18\x01 \x03(\x0b\x32\x14.cardtable.v1.Notice\x12\x12\n\nnext_after\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\"\xa9\x04\n\x06Notice\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x06labels\x18\x04 \x03(\x0b\x32 .cardtable.v1.Notice.LabelsEntry\x12.\n\x07started\x18\x05 \x01(\x0b\x32\x1b.cardtable.v1.StartedNoticeH\x00\x12(\n\x04turn\x18\x06 \x01(\x0b\x32\x18.cardtable.v1.TurnNoticeH\x00\x12(\n\x04over\x18\x07 \x01(\x0b\x32\x18.cardtable.v1.OverNoticeH\x00\x12.\n\x07\x65xpired\x18\x08 \x01(\x0b\x32\x1b.cardtable.v1.ExpiredNoticeH\x00\x12.\n\x07\x64\x65leted\x18\t \x01(\x0b\x32\x1b.cardtable.v1.DeletedNoticeH\x00\x12(\n\x04\x61way\x18\n \x01(\x0b\x32\x18.cardtable.v1.AwayNoticeH\x00\x12,\n\x06paused\x18\x0b \x01(\x0b\x32\x1a.cardtable.v1.PausedNoticeH\x00\x12.\n\x07rematch\x18\x0c \x01(\x0b\x32\x1b.cardtable.v1.RematchNoticeH\x00\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04kind\"\x0f\n\rStartedNotice\"n\n\nTurnNotice\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.cardtable.v1.Player\x12,\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x80\x01\n\nOverNotice\x12$\n\x06result\x18\x01 \x01(\x0b\x32\x14.cardtable.v1.Result\x12%\n\x07players\x18\x02 \x03(\x0b\x32\x14.cardtable.v1.Player\x12%\n\x07seating\x18\x03 \x03(\x0b\x32\x14.cardtable.v1.Tenure\"b\n\rExpiredNotice\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.cardtable.v1.Player\x12\x0e\n\x06points\x18\x02 \x03(\x05\x12\x11\n\x04turn\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_turn\"\x0f\n\rDeletedNotice\"N\n\nAwayNotice\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.cardtable.v1.Player\x12\x0c\n\x04\x61way\x18\x03 \x01(\x08\"\x1e\n\x0cPausedNotice\x12\x0e\n\x06paused\x18\x01 \x01(\x08\"P\n\rRematchNotice\x12\x18\n\x10previous_game_id\x18\x01 \x01(\t\x12%\n\x07players\x18\x02 \x03(\x0b\x32\x14.cardtable.v1.Playerb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,29 +40,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NOTICE_LABELSENTRY']._loaded_options = None
   _globals['_NOTICE_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_LISTGAMESREQUEST']._serialized_start=162
-  _globals['_LISTGAMESREQUEST']._serialized_end=381
-  _globals['_LISTGAMESRESPONSE']._serialized_start=383
-  _globals['_LISTGAMESRESPONSE']._serialized_end=469
-  _globals['_GAMESUMMARY']._serialized_start=472
-  _globals['_GAMESUMMARY']._serialized_end=860
-  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_start=806
-  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_end=851
-  _globals['_LISTNOTICESREQUEST']._serialized_start=862
-  _globals['_LISTNOTICESREQUEST']._serialized_end=989
-  _globals['_LISTNOTICESRESPONSE']._serialized_start=991
-  _globals['_LISTNOTICESRESPONSE']._serialized_end=1085
-  _globals['_NOTICE']._serialized_start=1088
-  _globals['_NOTICE']._serialized_end=1505
-  _globals['_NOTICE_LABELSENTRY']._serialized_start=806
-  _globals['_NOTICE_LABELSENTRY']._serialized_end=851
-  _globals['_STARTEDNOTICE']._serialized_start=1507
-  _globals['_STARTEDNOTICE']._serialized_end=1522
-  _globals['_TURNNOTICE']._serialized_start=1524
-  _globals['_TURNNOTICE']._serialized_end=1588
-  _globals['_OVERNOTICE']._serialized_start=1591
-  _globals['_OVERNOTICE']._serialized_end=1719
-  _globals['_EXPIREDNOTICE']._serialized_start=1721
-  _globals['_EXPIREDNOTICE']._serialized_end=1736
-  _globals['_DELETEDNOTICE']._serialized_start=1738
-  _globals['_DELETEDNOTICE']._serialized_end=1753
+  _globals['_LISTGAMESREQUEST']._serialized_end=420
+  _globals['_LISTGAMESRESPONSE']._serialized_start=422
+  _globals['_LISTGAMESRESPONSE']._serialized_end=508
+  _globals['_GAMESUMMARY']._serialized_start=511
+  _globals['_GAMESUMMARY']._serialized_end=931
+  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_start=877
+  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_end=922
+  _globals['_LISTNOTICESREQUEST']._serialized_start=934
+  _globals['_LISTNOTICESREQUEST']._serialized_end=1076
+  _globals['_LISTNOTICESRESPONSE']._serialized_start=1078
+  _globals['_LISTNOTICESRESPONSE']._serialized_end=1172
+  _globals['_NOTICE']._serialized_start=1175
+  _globals['_NOTICE']._serialized_end=1728
+  _globals['_NOTICE_LABELSENTRY']._serialized_start=877
+  _globals['_NOTICE_LABELSENTRY']._serialized_end=922
+  _globals['_STARTEDNOTICE']._serialized_start=1730
+  _globals['_STARTEDNOTICE']._serialized_end=1745
+  _globals['_TURNNOTICE']._serialized_start=1747
+  _globals['_TURNNOTICE']._serialized_end=1857
+  _globals['_OVERNOTICE']._serialized_start=1860
+  _globals['_OVERNOTICE']._serialized_end=1988
+  _globals['_EXPIREDNOTICE']._serialized_start=1990
+  _globals['_EXPIREDNOTICE']._serialized_end=2088
+  _globals['_DELETEDNOTICE']._serialized_start=2090
+  _globals['_DELETEDNOTICE']._serialized_end=2105
+  _globals['_AWAYNOTICE']._serialized_start=2107
+  _globals['_AWAYNOTICE']._serialized_end=2185
+  _globals['_PAUSEDNOTICE']._serialized_start=2187
+  _globals['_PAUSEDNOTICE']._serialized_end=2217
+  _globals['_REMATCHNOTICE']._serialized_start=2219
+  _globals['_REMATCHNOTICE']._serialized_end=2299
 # @@protoc_insertion_point(module_scope)

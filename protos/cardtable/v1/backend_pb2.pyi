@@ -34,6 +34,8 @@ class ListGamesRequest(_message.Message):
     UPDATED_BEFORE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    NEWEST_FIRST_FIELD_NUMBER: _builtins.int
+    TO_MOVE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Only games in which a seat has this `player_id` now."""
     status: _view_pb2.GameStatus.ValueType
@@ -44,6 +46,12 @@ class ListGamesRequest(_message.Message):
     """The most games to return: 100 if left out, and never more than 1,000."""
     page_token: _builtins.str
     """The last page's `next_page_token`. The filters must be the same as for that page."""
+    newest_first: _builtins.bool
+    """Lists the newest game first, and not the oldest."""
+    to_move: _builtins.bool
+    """Only games in which it is the turn of `player_id`, which must be given too. A paused game is
+    nobody's turn.
+    """
     @_builtins.property
     def updated_before(self) -> _timestamp_pb2.Timestamp:
         """Only games whose last change came before this time."""
@@ -57,10 +65,12 @@ class ListGamesRequest(_message.Message):
         updated_before: _timestamp_pb2.Timestamp | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        newest_first: _builtins.bool = ...,
+        to_move: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_player_id", b"_player_id", "label", b"label", "player_id", b"player_id", "updated_before", b"updated_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_player_id", b"_player_id", "label", b"label", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_before", b"updated_before"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_player_id", b"_player_id", "label", b"label", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "to_move", b"to_move", "updated_before", b"updated_before"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
     _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
@@ -85,7 +95,7 @@ class ListGamesResponse(_message.Message):
     """The `page_token` of the next page; empty on the last."""
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameSummary]:
-        """The games, in order of creation."""
+        """The games, in order of creation, or the reverse with `newest_first`."""
 
     def __init__(
         self,
@@ -136,6 +146,8 @@ class GameSummary(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     game: _builtins.str
@@ -143,7 +155,9 @@ class GameSummary(_message.Message):
     status: _view_pb2.GameStatus.ValueType
     """Whether it is waiting for players, being played, or over."""
     turn: _builtins.int
-    """The seat to move; absent unless the game is being played."""
+    """The seat to move; absent unless the game is being played and is not paused."""
+    paused: _builtins.bool
+    """Whether the host has paused the game."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[_view_pb2.Player]:
         """Who sits where, one entry a seat."""
@@ -164,6 +178,10 @@ class GameSummary(_message.Message):
     def result(self) -> _view_pb2.Result:
         """How the game ended; absent until it has."""
 
+    @_builtins.property
+    def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's points so far, as in a `Result`."""
+
     def __init__(
         self,
         *,
@@ -176,10 +194,12 @@ class GameSummary(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
         result: _view_pb2.Result | None = ...,
+        paused: _builtins.bool = ...,
+        points: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "deadline", b"deadline", "result", b"result", "turn", b"turn", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "deadline", b"deadline", "game", b"game", "game_id", b"game_id", "labels", b"labels", "players", b"players", "result", b"result", "status", b"status", "turn", b"turn", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "deadline", b"deadline", "game", b"game", "game_id", b"game_id", "labels", b"labels", "paused", b"paused", "players", b"players", "points", b"points", "result", b"result", "status", b"status", "turn", b"turn", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__turn: _TypeAlias = _typing.Literal["turn"]  # noqa: Y015
     _WhichOneofArgType__turn: _TypeAlias = _typing.Literal["_turn", b"_turn"]  # noqa: Y015
@@ -197,6 +217,7 @@ class ListNoticesRequest(_message.Message):
     FROM_NOW_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    KINDS_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """After the page that had this `next_after`."""
     from_now: _builtins.bool
@@ -207,6 +228,12 @@ class ListNoticesRequest(_message.Message):
     def wait(self) -> _duration_pb2.Duration:
         """How long to wait if there is nothing new yet, up to 60 seconds. Left out, not at all."""
 
+    @_builtins.property
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only notices of these kinds, such as `over` and `expired`. Left out, all. The cursor also moves
+        past the others.
+        """
+
     def __init__(
         self,
         *,
@@ -214,10 +241,11 @@ class ListNoticesRequest(_message.Message):
         from_now: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         wait: _duration_pb2.Duration | None = ...,
+        kinds: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_now", b"from_now", "wait", b"wait"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_now", b"from_now", "page_size", b"page_size", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cursor", b"cursor", "from_now", b"from_now", "kinds", b"kinds", "page_size", b"page_size", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_cursor: _TypeAlias = _typing.Literal["after", "from_now"]  # noqa: Y015
     _WhichOneofArgType_cursor: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
@@ -240,7 +268,7 @@ class ListNoticesResponse(_message.Message):
     """Whether later notices may exist already."""
     @_builtins.property
     def notices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Notice]:
-        """The notices, each game's in order; none if the wait ran out."""
+        """The notices, each game's in order; none if the wait ran out. An empty page may have `more`."""
 
     def __init__(
         self,
@@ -259,7 +287,9 @@ Global___ListNoticesResponse: _TypeAlias = ListNoticesResponse  # noqa: Y015
 
 @_typing.final
 class Notice(_message.Message):
-    """Something that happened to a backend's game. The game, the version and the kind identify it."""
+    """Something that happened to a backend's game. The game, the version and the kind identify it.
+    Its players have their `player_id`, and an empty `name`.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -292,6 +322,9 @@ class Notice(_message.Message):
     OVER_FIELD_NUMBER: _builtins.int
     EXPIRED_FIELD_NUMBER: _builtins.int
     DELETED_FIELD_NUMBER: _builtins.int
+    AWAY_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game's id."""
     version: _builtins.int
@@ -324,6 +357,18 @@ class Notice(_message.Message):
     def deleted(self) -> Global___DeletedNotice:
         """The host deleted the game, finished or not."""
 
+    @_builtins.property
+    def away(self) -> Global___AwayNotice:
+        """A player stepped away, or came back."""
+
+    @_builtins.property
+    def paused(self) -> Global___PausedNotice:
+        """The game was paused or resumed."""
+
+    @_builtins.property
+    def rematch(self) -> Global___RematchNotice:
+        """The players created this game, as the rematch of another."""
+
     def __init__(
         self,
         *,
@@ -336,12 +381,15 @@ class Notice(_message.Message):
         over: Global___OverNotice | None = ...,
         expired: Global___ExpiredNotice | None = ...,
         deleted: Global___DeletedNotice | None = ...,
+        away: Global___AwayNotice | None = ...,
+        paused: Global___PausedNotice | None = ...,
+        rematch: Global___RematchNotice | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deleted", b"deleted", "expired", b"expired", "kind", b"kind", "over", b"over", "started", b"started", "time", b"time", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "deleted", b"deleted", "expired", b"expired", "kind", b"kind", "over", b"over", "paused", b"paused", "rematch", b"rematch", "started", b"started", "time", b"time", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deleted", b"deleted", "expired", b"expired", "game_id", b"game_id", "kind", b"kind", "labels", b"labels", "over", b"over", "started", b"started", "time", b"time", "turn", b"turn", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "deleted", b"deleted", "expired", b"expired", "game_id", b"game_id", "kind", b"kind", "labels", b"labels", "over", b"over", "paused", b"paused", "rematch", b"rematch", "started", b"started", "time", b"time", "turn", b"turn", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "turn", "over", "expired", "deleted"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "turn", "over", "expired", "deleted", "away", "paused", "rematch"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -372,21 +420,27 @@ class TurnNotice(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat to move."""
     @_builtins.property
     def player(self) -> _view_pb2.Player:
         """Who has it."""
 
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When their time runs out; absent if the game has no clock."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         player: _view_pb2.Player | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "player", b"player", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -436,14 +490,33 @@ class ExpiredNotice(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    turn: _builtins.int
+    """The seat that the game was waiting for; absent if it had not begun, or was paused."""
+    @_builtins.property
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[_view_pb2.Player]:
+        """Who sat where, one entry a seat."""
+
+    @_builtins.property
+    def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's points so far, as in a `Result`."""
+
     def __init__(
         self,
+        *,
+        players: _abc.Iterable[_view_pb2.Player] | None = ...,
+        points: _abc.Iterable[_builtins.int] | None = ...,
+        turn: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn", b"_turn", "players", b"players", "points", b"points", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__turn: _TypeAlias = _typing.Literal["turn"]  # noqa: Y015
+    _WhichOneofArgType__turn: _TypeAlias = _typing.Literal["_turn", b"_turn"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn) -> _WhichOneofReturnType__turn | None: ...
 
 Global___ExpiredNotice: _TypeAlias = ExpiredNotice  # noqa: Y015
 
@@ -463,3 +536,85 @@ class DeletedNotice(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeletedNotice: _TypeAlias = DeletedNotice  # noqa: Y015
+
+@_typing.final
+class AwayNotice(_message.Message):
+    """A player stepped away, or came back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    AWAY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    away: _builtins.bool
+    """Whether they are away now."""
+    @_builtins.property
+    def player(self) -> _view_pb2.Player:
+        """Who has it."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        player: _view_pb2.Player | None = ...,
+        away: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "player", b"player", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwayNotice: _TypeAlias = AwayNotice  # noqa: Y015
+
+@_typing.final
+class PausedNotice(_message.Message):
+    """A game was paused or resumed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAUSED_FIELD_NUMBER: _builtins.int
+    paused: _builtins.bool
+    """Whether it is paused now."""
+    def __init__(
+        self,
+        *,
+        paused: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paused", b"paused"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PausedNotice: _TypeAlias = PausedNotice  # noqa: Y015
+
+@_typing.final
+class RematchNotice(_message.Message):
+    """A game was created as the rematch of another. This is the new game's first notice."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PREVIOUS_GAME_ID_FIELD_NUMBER: _builtins.int
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    previous_game_id: _builtins.str
+    """The game that it follows."""
+    @_builtins.property
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[_view_pb2.Player]:
+        """Who sits where, one entry a seat."""
+
+    def __init__(
+        self,
+        *,
+        previous_game_id: _builtins.str = ...,
+        players: _abc.Iterable[_view_pb2.Player] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["players", b"players", "previous_game_id", b"previous_game_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchNotice: _TypeAlias = RematchNotice  # noqa: Y015

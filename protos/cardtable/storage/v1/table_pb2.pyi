@@ -270,7 +270,7 @@ class Grant(_message.Message):
     made_at: _builtins.int
     """When the call was made."""
     game_id: _builtins.str
-    """The game, in a memo of `NewGame`."""
+    """The game, in the idempotency record of `NewGame`."""
     def __init__(
         self,
         *,

@@ -60,6 +60,21 @@ export declare type ListGamesRequest = Message<"cardtable.v1.ListGamesRequest"> 
    * @generated from field: string page_token = 6;
    */
   pageToken: string;
+
+  /**
+   * Lists the newest game first, and not the oldest.
+   *
+   * @generated from field: bool newest_first = 7;
+   */
+  newestFirst: boolean;
+
+  /**
+   * Only games in which it is the turn of `player_id`, which must be given too. A paused game is
+   * nobody's turn.
+   *
+   * @generated from field: bool to_move = 8;
+   */
+  toMove: boolean;
 };
 
 /**
@@ -109,6 +124,21 @@ export declare type ListGamesRequestJson = {
    * @generated from field: string page_token = 6;
    */
   pageToken?: string;
+
+  /**
+   * Lists the newest game first, and not the oldest.
+   *
+   * @generated from field: bool newest_first = 7;
+   */
+  newestFirst?: boolean;
+
+  /**
+   * Only games in which it is the turn of `player_id`, which must be given too. A paused game is
+   * nobody's turn.
+   *
+   * @generated from field: bool to_move = 8;
+   */
+  toMove?: boolean;
 };
 
 /**
@@ -124,7 +154,7 @@ export declare const ListGamesRequestSchema: GenMessage<ListGamesRequest, {jsonT
  */
 export declare type ListGamesResponse = Message<"cardtable.v1.ListGamesResponse"> & {
   /**
-   * The games, in order of creation.
+   * The games, in order of creation, or the reverse with `newest_first`.
    *
    * @generated from field: repeated cardtable.v1.GameSummary games = 1;
    */
@@ -145,7 +175,7 @@ export declare type ListGamesResponse = Message<"cardtable.v1.ListGamesResponse"
  */
 export declare type ListGamesResponseJson = {
   /**
-   * The games, in order of creation.
+   * The games, in order of creation, or the reverse with `newest_first`.
    *
    * @generated from field: repeated cardtable.v1.GameSummary games = 1;
    */
@@ -200,7 +230,7 @@ export declare type GameSummary = Message<"cardtable.v1.GameSummary"> & {
   players: Player[];
 
   /**
-   * The seat to move; absent unless the game is being played.
+   * The seat to move; absent unless the game is being played and is not paused.
    *
    * @generated from field: optional int32 turn = 5;
    */
@@ -233,6 +263,20 @@ export declare type GameSummary = Message<"cardtable.v1.GameSummary"> & {
    * @generated from field: cardtable.v1.Result result = 9;
    */
   result?: Result | undefined;
+
+  /**
+   * Whether the host has paused the game.
+   *
+   * @generated from field: bool paused = 10;
+   */
+  paused: boolean;
+
+  /**
+   * Each seat's points so far, as in a `Result`.
+   *
+   * @generated from field: repeated int32 points = 11;
+   */
+  points: number[];
 };
 
 /**
@@ -270,7 +314,7 @@ export declare type GameSummaryJson = {
   players?: PlayerJson[];
 
   /**
-   * The seat to move; absent unless the game is being played.
+   * The seat to move; absent unless the game is being played and is not paused.
    *
    * @generated from field: optional int32 turn = 5;
    */
@@ -303,6 +347,20 @@ export declare type GameSummaryJson = {
    * @generated from field: cardtable.v1.Result result = 9;
    */
   result?: ResultJson;
+
+  /**
+   * Whether the host has paused the game.
+   *
+   * @generated from field: bool paused = 10;
+   */
+  paused?: boolean;
+
+  /**
+   * Each seat's points so far, as in a `Result`.
+   *
+   * @generated from field: repeated int32 points = 11;
+   */
+  points?: number[];
 };
 
 /**
@@ -353,6 +411,14 @@ export declare type ListNoticesRequest = Message<"cardtable.v1.ListNoticesReques
    * @generated from field: google.protobuf.Duration wait = 3;
    */
   wait?: Duration | undefined;
+
+  /**
+   * Only notices of these kinds, such as `over` and `expired`. Left out, all. The cursor also moves
+   * past the others.
+   *
+   * @generated from field: repeated string kinds = 5;
+   */
+  kinds: string[];
 };
 
 /**
@@ -388,6 +454,14 @@ export declare type ListNoticesRequestJson = {
    * @generated from field: google.protobuf.Duration wait = 3;
    */
   wait?: DurationJson;
+
+  /**
+   * Only notices of these kinds, such as `over` and `expired`. Left out, all. The cursor also moves
+   * past the others.
+   *
+   * @generated from field: repeated string kinds = 5;
+   */
+  kinds?: string[];
 };
 
 /**
@@ -403,7 +477,7 @@ export declare const ListNoticesRequestSchema: GenMessage<ListNoticesRequest, {j
  */
 export declare type ListNoticesResponse = Message<"cardtable.v1.ListNoticesResponse"> & {
   /**
-   * The notices, each game's in order; none if the wait ran out.
+   * The notices, each game's in order; none if the wait ran out. An empty page may have `more`.
    *
    * @generated from field: repeated cardtable.v1.Notice notices = 1;
    */
@@ -431,7 +505,7 @@ export declare type ListNoticesResponse = Message<"cardtable.v1.ListNoticesRespo
  */
 export declare type ListNoticesResponseJson = {
   /**
-   * The notices, each game's in order; none if the wait ran out.
+   * The notices, each game's in order; none if the wait ran out. An empty page may have `more`.
    *
    * @generated from field: repeated cardtable.v1.Notice notices = 1;
    */
@@ -460,6 +534,7 @@ export declare const ListNoticesResponseSchema: GenMessage<ListNoticesResponse, 
 
 /**
  * Something that happened to a backend's game. The game, the version and the kind identify it.
+ * Its players have their `player_id`, and an empty `name`.
  *
  * @generated from message cardtable.v1.Notice
  */
@@ -537,11 +612,36 @@ export declare type Notice = Message<"cardtable.v1.Notice"> & {
      */
     value: DeletedNotice;
     case: "deleted";
+  } | {
+    /**
+     * A player stepped away, or came back.
+     *
+     * @generated from field: cardtable.v1.AwayNotice away = 10;
+     */
+    value: AwayNotice;
+    case: "away";
+  } | {
+    /**
+     * The game was paused or resumed.
+     *
+     * @generated from field: cardtable.v1.PausedNotice paused = 11;
+     */
+    value: PausedNotice;
+    case: "paused";
+  } | {
+    /**
+     * The players created this game, as the rematch of another.
+     *
+     * @generated from field: cardtable.v1.RematchNotice rematch = 12;
+     */
+    value: RematchNotice;
+    case: "rematch";
   } | { case: undefined; value?: undefined };
 };
 
 /**
  * Something that happened to a backend's game. The game, the version and the kind identify it.
+ * Its players have their `player_id`, and an empty `name`.
  *
  * @generated from message cardtable.v1.Notice
  */
@@ -608,6 +708,27 @@ export declare type NoticeJson = {
    * @generated from field: cardtable.v1.DeletedNotice deleted = 9;
    */
   deleted?: DeletedNoticeJson;
+
+  /**
+   * A player stepped away, or came back.
+   *
+   * @generated from field: cardtable.v1.AwayNotice away = 10;
+   */
+  away?: AwayNoticeJson;
+
+  /**
+   * The game was paused or resumed.
+   *
+   * @generated from field: cardtable.v1.PausedNotice paused = 11;
+   */
+  paused?: PausedNoticeJson;
+
+  /**
+   * The players created this game, as the rematch of another.
+   *
+   * @generated from field: cardtable.v1.RematchNotice rematch = 12;
+   */
+  rematch?: RematchNoticeJson;
 };
 
 /**
@@ -657,6 +778,13 @@ export declare type TurnNotice = Message<"cardtable.v1.TurnNotice"> & {
    * @generated from field: cardtable.v1.Player player = 2;
    */
   player?: Player | undefined;
+
+  /**
+   * When their time runs out; absent if the game has no clock.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 3;
+   */
+  deadline?: Timestamp | undefined;
 };
 
 /**
@@ -678,6 +806,13 @@ export declare type TurnNoticeJson = {
    * @generated from field: cardtable.v1.Player player = 2;
    */
   player?: PlayerJson;
+
+  /**
+   * When their time runs out; absent if the game has no clock.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 3;
+   */
+  deadline?: TimestampJson;
 };
 
 /**
@@ -756,6 +891,26 @@ export declare const OverNoticeSchema: GenMessage<OverNotice, {jsonType: OverNot
  * @generated from message cardtable.v1.ExpiredNotice
  */
 export declare type ExpiredNotice = Message<"cardtable.v1.ExpiredNotice"> & {
+  /**
+   * Who sat where, one entry a seat.
+   *
+   * @generated from field: repeated cardtable.v1.Player players = 1;
+   */
+  players: Player[];
+
+  /**
+   * Each seat's points so far, as in a `Result`.
+   *
+   * @generated from field: repeated int32 points = 2;
+   */
+  points: number[];
+
+  /**
+   * The seat that the game was waiting for; absent if it had not begun, or was paused.
+   *
+   * @generated from field: optional int32 turn = 3;
+   */
+  turn?: number | undefined;
 };
 
 /**
@@ -764,6 +919,26 @@ export declare type ExpiredNotice = Message<"cardtable.v1.ExpiredNotice"> & {
  * @generated from message cardtable.v1.ExpiredNotice
  */
 export declare type ExpiredNoticeJson = {
+  /**
+   * Who sat where, one entry a seat.
+   *
+   * @generated from field: repeated cardtable.v1.Player players = 1;
+   */
+  players?: PlayerJson[];
+
+  /**
+   * Each seat's points so far, as in a `Result`.
+   *
+   * @generated from field: repeated int32 points = 2;
+   */
+  points?: number[];
+
+  /**
+   * The seat that the game was waiting for; absent if it had not begun, or was paused.
+   *
+   * @generated from field: optional int32 turn = 3;
+   */
+  turn?: number;
 };
 
 /**
@@ -793,4 +968,148 @@ export declare type DeletedNoticeJson = {
  * Use `create(DeletedNoticeSchema)` to create a new message.
  */
 export declare const DeletedNoticeSchema: GenMessage<DeletedNotice, {jsonType: DeletedNoticeJson}>;
+
+/**
+ * A player stepped away, or came back.
+ *
+ * @generated from message cardtable.v1.AwayNotice
+ */
+export declare type AwayNotice = Message<"cardtable.v1.AwayNotice"> & {
+  /**
+   * The seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * Who has it.
+   *
+   * @generated from field: cardtable.v1.Player player = 2;
+   */
+  player?: Player | undefined;
+
+  /**
+   * Whether they are away now.
+   *
+   * @generated from field: bool away = 3;
+   */
+  away: boolean;
+};
+
+/**
+ * A player stepped away, or came back.
+ *
+ * @generated from message cardtable.v1.AwayNotice
+ */
+export declare type AwayNoticeJson = {
+  /**
+   * The seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat?: number;
+
+  /**
+   * Who has it.
+   *
+   * @generated from field: cardtable.v1.Player player = 2;
+   */
+  player?: PlayerJson;
+
+  /**
+   * Whether they are away now.
+   *
+   * @generated from field: bool away = 3;
+   */
+  away?: boolean;
+};
+
+/**
+ * Describes the message cardtable.v1.AwayNotice.
+ * Use `create(AwayNoticeSchema)` to create a new message.
+ */
+export declare const AwayNoticeSchema: GenMessage<AwayNotice, {jsonType: AwayNoticeJson}>;
+
+/**
+ * A game was paused or resumed.
+ *
+ * @generated from message cardtable.v1.PausedNotice
+ */
+export declare type PausedNotice = Message<"cardtable.v1.PausedNotice"> & {
+  /**
+   * Whether it is paused now.
+   *
+   * @generated from field: bool paused = 1;
+   */
+  paused: boolean;
+};
+
+/**
+ * A game was paused or resumed.
+ *
+ * @generated from message cardtable.v1.PausedNotice
+ */
+export declare type PausedNoticeJson = {
+  /**
+   * Whether it is paused now.
+   *
+   * @generated from field: bool paused = 1;
+   */
+  paused?: boolean;
+};
+
+/**
+ * Describes the message cardtable.v1.PausedNotice.
+ * Use `create(PausedNoticeSchema)` to create a new message.
+ */
+export declare const PausedNoticeSchema: GenMessage<PausedNotice, {jsonType: PausedNoticeJson}>;
+
+/**
+ * A game was created as the rematch of another. This is the new game's first notice.
+ *
+ * @generated from message cardtable.v1.RematchNotice
+ */
+export declare type RematchNotice = Message<"cardtable.v1.RematchNotice"> & {
+  /**
+   * The game that it follows.
+   *
+   * @generated from field: string previous_game_id = 1;
+   */
+  previousGameId: string;
+
+  /**
+   * Who sits where, one entry a seat.
+   *
+   * @generated from field: repeated cardtable.v1.Player players = 2;
+   */
+  players: Player[];
+};
+
+/**
+ * A game was created as the rematch of another. This is the new game's first notice.
+ *
+ * @generated from message cardtable.v1.RematchNotice
+ */
+export declare type RematchNoticeJson = {
+  /**
+   * The game that it follows.
+   *
+   * @generated from field: string previous_game_id = 1;
+   */
+  previousGameId?: string;
+
+  /**
+   * Who sits where, one entry a seat.
+   *
+   * @generated from field: repeated cardtable.v1.Player players = 2;
+   */
+  players?: PlayerJson[];
+};
+
+/**
+ * Describes the message cardtable.v1.RematchNotice.
+ * Use `create(RematchNoticeSchema)` to create a new message.
+ */
+export declare const RematchNoticeSchema: GenMessage<RematchNotice, {jsonType: RematchNoticeJson}>;
 
