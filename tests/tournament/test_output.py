@@ -3,11 +3,13 @@ import pty
 import re
 import subprocess
 from html.parser import HTMLParser
+from typing import get_args
 
 import pytest
 
 from cardtable.cli.main import main
 from cardtable.tournament.folder import bot_page_name
+from cardtable.tournament.outcomes import Cause
 from cardtable.tournament.output import wording
 from tests.support.redis_process import find_program
 from tests.tournament.support import CARDTABLE, game_rows, play, standings
@@ -76,6 +78,10 @@ def test_a_terminal_gets_a_live_bar_and_table(server, tmp_path):
                 pass  # This is how Linux ends a terminal's output.
     assert run.returncode == 0
     assert all(part in shown.decode() for part in ("0/3", "━", "[/x]", "Forfeits"))
+
+
+def test_the_report_has_words_for_every_cause_of_a_forfeit():
+    assert set(wording.CAUSES) == set(get_args(Cause))
 
 
 def test_the_ends_of_a_narrow_interval_never_look_the_same():

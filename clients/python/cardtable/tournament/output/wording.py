@@ -19,6 +19,7 @@ CAUSES = {
     "flood": "flooded its output",
     "garbage": "answered garbage",
     "illegal": "made an illegal move",
+    "memory": "used too much memory",
 }
 
 
