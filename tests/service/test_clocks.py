@@ -1,5 +1,6 @@
-"""Turn clocks, paced bots and slow bots: due entries that any replica takes up."""
+"""Clocks, banks, paced bots and slow bots: due entries that any replica takes up."""
 
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -170,3 +171,85 @@ def test_a_killed_replicas_search_turn_is_taken_up(start_server, connect, cleanu
         return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
 
     wait_until(lambda: all(map(has_ended, workers)), "the killed replica's workers to end")
+
+
+def seconds_in(duration):
+    return float(duration.removesuffix("s"))
+
+
+def test_a_bank_shows_in_every_view_and_forfeits_when_it_is_empty(rest):
+    game = Game(rest, clock={"bank": "600s", "increment": "2s", "turn": "300s"})
+    created = game.created["view"]
+    assert when(created["deadline"]) - when(created["serverTime"]) <= timedelta(seconds=300)
+    with game.watch(game.tokens[2], after=created["etag"]) as stream:
+        moved = game.step()
+        watched = stream.next()["view"]
+    assert 590 < seconds_in(watched["players"][0]["timeLeft"]) < 602
+    assert watched["players"][0]["timeLeft"] == moved["view"]["players"][0]["timeLeft"]
+    assert [player["timeLeft"] for player in watched["players"][2:]] == ["600s"] * 2
+
+    game = Game(rest, clock={"bank": "0.2s", "onTimeout": "TIMEOUT_ACTION_FORFEIT"})
+    view = list(game.watch())[-1]["view"]
+    assert view["result"]["reason"] == "END_REASON_TIMEOUT"
+    assert [player["timeLeft"] for player in view["players"][:2]] == ["0s", "0.200s"]
+
+
+@pytest.mark.parametrize("limit", ["turn", "bank"])
+def test_no_control_shortens_the_life_that_a_long_clock_gave_a_game(rest, limit):
+    game = Game(rest, clock={limit: "1209600s"}, ttl="60s", botDelay="60s")
+    view = game.view()
+    assert when(view["expireTime"]) > when(view["deadline"])
+    for name, fields in [("PauseGame", {"paused": True}), ("SetAway", {"seat": 0, "away": True})]:
+        changed = game.call(name, game.host, **fields)["view"]
+        assert when(changed["expireTime"]) >= when(view["expireTime"])
+    paused = Game(rest, clock={limit: "1209600s"}, ttl="60s", paused=True).view()
+    assert when(paused["expireTime"]) - when(paused["serverTime"]) > timedelta(days=14)
+
+
+@pytest.mark.slow
+def test_the_first_change_after_an_outage_is_not_charged_for_it(start_server, connect, cleanup):
+    """The server is new, so it may not have polled the games' shards before they are changed."""
+    redis = cleanup.enter_context(RedisProcess())
+    server = start_server(redis_url=redis.url)
+    api = connect(server)
+    banked, paused = Game(api, clock={"bank": "600s"}), Game(api, clock={"turn": "50s"})
+    server.kill()
+    stopped_at = time.time()
+    time.sleep(3)
+    downtime = time.time() - stopped_at
+    server.start()
+    moved = banked.call("Bid", banked.tokens[0], tricks=1)["view"]
+    elapsed = when(moved["serverTime"]) - when(banked.created["view"]["serverTime"])
+    used = 600 - seconds_in(moved["players"][0]["timeLeft"])
+    assert used < elapsed.total_seconds() - downtime + 0.1
+
+    paused.call("PauseGame", paused.host, paused=True)
+    resumed = paused.call("PauseGame", paused.host, paused=False)
+    time_left = when(resumed["view"]["deadline"]) - when(resumed["events"][0]["time"])
+    assert time_left == timedelta(seconds=50)
+
+
+@pytest.mark.slow
+def test_a_move_that_lies_unread_at_one_replica_is_not_timed_out_by_another(
+    start_server, connect, cleanup
+):
+    redis = cleanup.enter_context(RedisProcess())
+    stalled, healthy = (start_server(redis_url=redis.url) for _ in range(2))
+    api, channel = connect(stalled), "cardtable:{00}:game:00-roll-call"
+    wait_until(lambda: redis.client().pubsub_shardnumsub(channel)[0][1] == 2, "both to subscribe")
+    for seconds in allowances(1, "a stall before the deadline"):
+        game = Game(connect(healthy), clock=forfeit_after(seconds))
+        with ThreadPoolExecutor(1) as pool:
+            stalled.process.send_signal(signal.SIGSTOP)
+            was_in_time = seconds_left(game) > 0
+            bid = pool.submit(bid_is_accepted, game, api)
+            # Too short to count as an outage, which would also save the player.
+            time.sleep(max(seconds_left(game), 0) + 0.4)
+            is_over = "result" in game.view()
+            stalled.process.send_signal(signal.SIGCONT)
+        if was_in_time:
+            break
+    assert (is_over, bid.result()) == (False, True)
+    # A replica that has gone is not waited for.
+    stalled.kill()
+    wait_until(lambda: "result" in game.view(), "the next seat's timeout", timeout=25)

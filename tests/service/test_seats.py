@@ -74,3 +74,87 @@ def test_a_game_resigned_before_it_began_has_a_record_with_no_deal(rest):
     assert refusal(game.join).reason == "GAME_OVER"
     record = game.call("GetRecord", game.tokens[0])["record"]
     assert (record["started"], record["moves"]) == (False, "")
+
+
+def test_a_seat_has_up_to_eight_tokens_until_one_replaces_them(api, other):
+    game = Game(api, seats=[{"name": "Ada", "playerId": "a"}, {}, {}])
+    add = {"seat": 0, "newToken": True, "keepTokens": True}
+    with game.watch(game.tokens[0], other) as first_device:
+        first_device.next()
+        tokens = [game.call("ReplaceSeat", game.host, **add)["token"] for _ in range(7)]
+        assert first_device.next()["events"][0]["seatChanged"]["keptTokens"]
+    for token in (game.tokens[0], *tokens):
+        assert game.call("GetView", token, other)["view"]["seat"] == 0
+    refused = refusal(game.call, "ReplaceSeat", game.host, **add)
+    assert (refused.reason, refused.metadata) == ("TOO_MANY_TOKENS", {"max": "8"})
+    for mistake in (add | {"playerId": "b"}, {"seat": 0, "reopen": True, "keepTokens": True}):
+        assert refusal(game.call, "ReplaceSeat", game.host, **mistake).reason == "INVALID_REQUEST"
+
+    only = game.call("ReplaceSeat", tokens[3], seat=0, newToken=True)["token"]
+    assert game.call("Bid", only, tricks=1)["view"]["players"][0]["name"] == "Ada"
+    for token in (game.tokens[0], *tokens):
+        assert refusal(game.call, "GetView", token, other).reason == "INVALID_TOKEN"
+
+
+@pytest.mark.parametrize("last_seat", [{}, {"open": True}], ids=["dealt", "waiting"])
+def test_after_the_end_a_seat_can_get_a_token_and_nothing_else(rest, last_seat):
+    game = Game(rest, seats=[{"playerId": "a"}, {}, last_seat], allowRematch=True)
+    ended = game.call("Resign", game.tokens[1])["view"]
+    record = game.call("GetRecord", game.host, seating=True)
+    for change in ({"playerId": "b"}, {"name": "Bo"}, {"newInvite": True}):
+        refused = refusal(game.call, "ReplaceSeat", game.host, seat=0, newToken=True, **change)
+        assert refused.reason == "GAME_OVER"
+    renewed = game.call("ReplaceSeat", game.host, seat=0, newToken=True)
+    assert renewed["view"]["expireTime"] == ended["expireTime"]
+    assert game.call("GetRecord", renewed["token"], seating=True) == record
+    assert kinds(list(game.watch(fromStart=True))[-1]["events"]) == ["seatChanged"]
+
+    assert "rematchId" not in game.view()
+    assert game.call("Rematch", renewed["token"])["gameId"] == game.view()["rematchId"]
+
+
+@pytest.mark.parametrize(
+    ("held", "asked", "expected"),
+    [
+        ({"name": "Ada", "playerId": "a"}, {}, ("Ada", "a")),
+        ({"name": "Ada", "playerId": "a"}, {"name": "Ada L."}, ("Ada L.", "a")),
+        ({"name": "Ada", "playerId": "a"}, {"playerId": "b"}, ("Seat 0", "b")),
+        ({"name": "Ada"}, {"playerId": "b"}, ("Seat 0", "b")),
+        ({"name": "Ada", "playerId": "a", "open": True}, {}, ("Ada", "a")),
+        ({"name": "Ada", "playerId": "a", "open": True}, {"playerId": "b"}, ("Seat 0", "b")),
+        ({"name": "Ada", "open": True}, {"playerId": "a"}, ("Ada", "a")),
+        ({"name": "Fox", "playerId": "f", "bot": "random"}, {}, ("Seat 0", "")),
+        ({}, {"name": "\u200f\u05d0 \U0001f469\u200d\U0001f4bb"}, None),
+    ],
+)
+def test_only_the_same_person_keeps_a_seats_name(rest, held, asked, expected):
+    expected = expected or (asked["name"], "")
+    game = Game(rest, seats=[held, {}, {}])
+    views = [game.call("ReplaceSeat", game.host, seat=0, newToken=True, **asked)["view"]]
+    if "open" in held:
+        views.append(Game(rest, seats=[held, {}, {}]).join(**asked)["view"])
+    for view in views:
+        assert (view["players"][0]["name"], view["players"][0]["playerId"]) == expected
+
+
+def test_a_newcomer_may_use_the_request_ids_of_the_last_player(rest):
+    game = Game(rest, seats=[{"playerId": "a"}, *[BOT] * 3])
+    game.step(requestId="1")
+    renewed = game.call("ReplaceSeat", game.host, seat=0, newToken=True, playerId="b")
+    game.tokens[0] = renewed["token"]
+    assert kinds(game.step(requestId="1")["events"])[0] == "cardPlayed"
+
+
+def test_a_moves_etag_is_stale_only_once_the_position_has_changed(api, other):
+    game = Game(api, clock={"turn": "600s"})
+    etag = game.view()["etag"]
+    for paused in (True, False):
+        game.call("PauseGame", game.host, other, paused=paused)
+    game.call("SetAway", game.tokens[2], away=True)
+    game.call("ReplaceSeat", game.host, seat=0, newToken=True, keepTokens=True)
+    strict = refusal(game.call, "ReplaceSeat", game.host, seat=1, reopen=True, etag=etag)
+    assert strict.reason == "STALE_ETAG"
+    for unknown in ("1-0000000000000000", "99-0000000000000000", "nonsense"):
+        assert refusal(game.step, etag=unknown).reason == "STALE_ETAG"
+    assert game.step(etag=etag)["view"]["turn"] == 1
+    assert refusal(game.step, etag=etag).reason == "STALE_ETAG"

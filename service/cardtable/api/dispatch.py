@@ -170,6 +170,8 @@ class Dispatcher:
         # Bulk jobs that wait have a bound of their own, and must not shut moves out.
         in_flight, most = self.in_flight - self.workload.waiting, self._max_in_flight
         if in_flight > (most if account.calls < budget.FEW_CALLS else most * 3 // 4):
+            if in_flight > most:
+                self._tables.roll_call.note_overload()
             raise Refusal(
                 "OVERLOADED",
                 f"This replica is at or near its limit of {most:,} calls in flight. "

@@ -48,9 +48,9 @@ class Tables:
         self.backend_keys = limits.backend_keys
         self._notice_feeds = NoticeFeeds(store)
         self._bot_pool = BotPool(limits.search_workers)
-        self._roll_call = RollCall(store)
-        due_turns = DueTurns(repository, self._bot_pool, self._roll_call, note_lateness)
-        self._scheduler = Scheduler(repository, due_turns)
+        self.roll_call = RollCall(store, workload)
+        self.due_turns = DueTurns(repository, self._bot_pool, self.roll_call, note_lateness)
+        self._scheduler = Scheduler(repository, self.due_turns)
         repository.on_due = self._scheduler.expect
 
         self.admission = admission = Admission(store, limits)
@@ -87,8 +87,8 @@ class Tables:
         await self.store.open(self._announce)
         self.store.subscribe(ROLL_CALL)
         self._background = [
-            supervise("roll call", self._roll_call.call_forever),
-            supervise("roll call answers", self._roll_call.answer_forever),
+            supervise("roll call", self.roll_call.call_forever),
+            supervise("roll call answers", self.roll_call.answer_forever),
             supervise("scheduler", self._scheduler.run_forever),
             supervise("recheck", self.feeds.recheck_forever),
             supervise("presence", self.presence.sync_forever),
@@ -111,7 +111,7 @@ class Tables:
 
     def _announce(self, topic: str, etag: str | None) -> None:
         if topic == ROLL_CALL:
-            self._roll_call.hear(etag)
+            self.roll_call.hear(etag)
         elif backend_in(topic):
             self._notice_feeds.announce(topic)
         else:

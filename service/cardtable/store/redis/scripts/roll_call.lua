@@ -1,4 +1,4 @@
-#!lua flags=no-writes
+#!lua
 -- Announces a roll call, and returns how many replicas have yet to answer it. A replica counts
 -- while it is subscribed, so one that has stopped or was killed is not waited for.
 local answers, channel, called_at = KEYS[1], KEYS[2], ARGV[1]

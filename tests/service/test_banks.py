@@ -1,0 +1,213 @@
+"""Time banks under any order of events, against a simple model. Time is the test's to set."""
+
+import asyncio
+import random
+from contextlib import asynccontextmanager
+
+from cardtable.api.methods import METHODS
+from cardtable.engine.moves import legal_moves
+from cardtable.store.due import Claim, with_outage
+from cardtable.store.sqlite.store import SqliteStore
+from cardtable.tables.calls.limits import Limits
+from cardtable.tables.model.backend_keys import BackendKeys
+from cardtable.tables.model.caller import Caller
+from cardtable.tables.service import Tables
+from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
+from tests.store.stores import opened
+
+SEATS, BANK, INCREMENT, BOT_DELAY, SHORTEST_TURN = 3, 20_000, 2000, 5000, 100
+
+
+class StagedStore:
+    """Real games, with a clock and outages that the test sets."""
+
+    def __init__(self, store):
+        self._store, self.due = store, self
+        self.time, self.outages = store.now(), []
+
+    def __getattr__(self, name):
+        return getattr(self._store, name)
+
+    def now(self):
+        return self.time
+
+    async def claim(self, shard, lease_ms, limit):
+        return Claim([], self.time, self.time, self.outages, 0)
+
+    async def call_roll(self, called_at):
+        return 0
+
+
+class Model:
+    """A seat's bank is what it had when its turn began, less the playable time since."""
+
+    def __init__(self):
+        self.at_turn_start, self.used, self.turn = [BANK] * SEATS, 0, 0
+        self.is_paused, self.away, self.bots = False, set(), set()
+
+    @property
+    def banks(self):
+        banks = self.at_turn_start.copy()
+        banks[self.turn] = max(banks[self.turn] - self.used, 0)
+        return banks
+
+    @property
+    def allowed(self):
+        return max(self.at_turn_start[self.turn], SHORTEST_TURN)
+
+    @property
+    def is_running(self):
+        is_deserted = self.away and len(self.away | self.bots) == SEATS
+        return not (self.is_paused or is_deserted or self.turn in self.bots)
+
+    def wait(self, milliseconds):
+        if self.is_running:
+            self.used = min(self.used + milliseconds, self.allowed)
+
+    def end_turn(self, increment, next_turn):
+        self.at_turn_start = self.banks
+        self.at_turn_start[self.turn] += increment
+        self.used, self.turn = 0, next_turn
+
+    def replace(self, seat, is_bot):
+        if seat == self.turn:
+            self.end_turn(0 if is_bot else self.used, seat)
+        self.away.discard(seat)
+        (self.bots.add if is_bot else self.bots.discard)(seat)
+
+
+class Scene:
+    def __init__(self, tables, store, chance):
+        self.tables, self.store, self.chance, self.model = tables, store, chance, Model()
+        self.game_id, self.timeouts = "", 0
+
+    async def call(self, name, token, **fields):
+        method, where = METHODS[name], {"game_id": self.game_id} if self.game_id else {}
+        response = method.response_type()
+        request = method.request_type(**where, **fields)
+        await self.tables.handlers[name](request, Caller(token), response)
+        return response
+
+    async def view(self, token=None):
+        return (await self.call("GetView", token)).view
+
+    async def create(self):
+        clock = {"bank": {"seconds": BANK // 1000}, "increment": {"seconds": INCREMENT // 1000}}
+        table = {"seats": [{}] * SEATS, "clock": clock, "bot_delay": {"seconds": BOT_DELAY // 1000}}
+        game = await self.call("NewGame", None, spades={}, seed="banks", **table)
+        self.game_id, self.host = game.game_id, game.host_token
+        self.tokens = [seat.token for seat in game.seats]
+
+    async def wait(self):
+        milliseconds = self.chance.choice([1, 250, 3000, 20_000])
+        self.store.time += milliseconds
+        self.model.wait(milliseconds)
+
+    async def outage(self):
+        """Nobody is told of it. The next change has to ask."""
+        start = self.store.time
+        self.store.time += self.chance.choice([2001, 90_000])
+        self.store.outages = with_outage(self.store.outages, start, self.store.time)
+
+    async def move(self):
+        model, seat = self.model, self.model.turn
+        if not (model.is_paused or seat in model.bots | model.away):
+            move = legal_moves((await self.view(self.tokens[seat])).legal)[0]
+            action = {"tricks": move.tricks} if move.HasField("tricks") else {"card": move.card}
+            made = await self.call("Play" if move.card else "Bid", self.tokens[seat], **action)
+            model.end_turn(INCREMENT, made.view.turn)
+
+    async def pause(self):
+        self.model.is_paused = self.chance.random() < 0.3
+        await self.call("PauseGame", self.host, paused=self.model.is_paused)
+
+    async def step_away(self):
+        seat = self.chance.randrange(SEATS)
+        if seat not in self.model.bots:
+            self.model.away ^= {seat}
+            await self.call("SetAway", self.tokens[seat], away=seat in self.model.away)
+
+    async def replace(self):
+        seat, is_bot = self.chance.randrange(SEATS), self.chance.random() < 0.3
+        who = {"bot": "random"} if is_bot else {"new_token": True}
+        player_id = str(self.chance.random())
+        made = await self.call("ReplaceSeat", self.host, seat=seat, player_id=player_id, **who)
+        self.tokens[seat] = made.token
+        self.model.replace(seat, is_bot)
+
+    async def renew_token(self):
+        seat = self.chance.randrange(SEATS)
+        if seat not in self.model.bots:
+            renewed = await self.call("ReplaceSeat", self.tokens[seat], seat=seat, new_token=True)
+            self.tokens[seat] = renewed.token
+
+    async def run_what_is_due(self):
+        model, before = self.model, await self.view()
+        is_out_of_time = model.is_running and model.used == model.allowed
+        claim = await self.store.claim(0, 0, 0)
+        await self.tables.due_turns.take_turn(self.game_id, claim, False)
+        page = await self.call("ListUpdates", None, after=before.etag)
+        events = [event for update in page.updates for event in update.events]
+        cause = events[0].cause if events and not events[0].HasField("clock_restarted") else None
+        if cause == CAUSE_CLOCK:
+            assert is_out_of_time
+            self.timeouts += 1
+        elif is_out_of_time and model.turn not in model.away:
+            assert self.store.time - self.store.outages[-1].end < 2000
+        if cause:
+            turn = page.updates[-1].view.turn
+            model.end_turn(0 if cause == CAUSE_HOUSE_BOT else INCREMENT, turn)
+
+    async def check(self):
+        await self.tables.repository.claim(int(self.game_id[:2], 16), 0, 0)
+        view, model = await self.view(), self.model
+        assert [player.time_left.ToMilliseconds() for player in view.players] == model.banks
+        has_deadline = model.is_running and model.turn not in model.away
+        assert view.HasField("deadline") == has_deadline
+        if has_deadline and model.used < model.allowed:
+            assert view.deadline.ToMilliseconds() == self.store.time + model.allowed - model.used
+
+
+@asynccontextmanager
+async def staged_tables():
+    limits = Limits(
+        game_ttl_seconds=86_400,
+        max_live_games=1000,
+        max_new_games_per_second=1000,
+        max_seat_changes=1000,
+        max_bot_moves_per_hour=10**6,
+        cache_games=0,
+        search_workers=1,
+        heartbeat_seconds=15,
+        api_keys=(),
+        backend_keys=BackendKeys({}),
+        backend_max_live_games={},
+    )
+    async with opened(SqliteStore()) as real:
+        store = StagedStore(real)
+        tables = Tables(store, limits, lambda seconds: None)
+        roll_calls = asyncio.create_task(tables.roll_call.call_forever())
+        yield tables, store
+        roll_calls.cancel()
+
+
+async def test_banks_agree_with_the_time_that_each_seat_has_used():
+    timeouts = 0
+    async with staged_tables() as (tables, store):
+        for seed in range(15):
+            scene = Scene(tables, store, chance := random.Random(seed))
+            await scene.create()
+            controls = [scene.pause, scene.step_away, scene.replace, scene.renew_token]
+            steps = [
+                *controls,
+                scene.outage,
+                *[scene.wait] * 4,
+                *[scene.move, scene.run_what_is_due] * 2,
+            ]
+            for step in chance.choices(steps, k=80):
+                await step()
+                # A check polls the shard, so after an outage it is mostly left to the next step.
+                if step != scene.outage or chance.random() < 0.3:
+                    await scene.check()
+            timeouts += scene.timeouts
+    assert timeouts > 5
