@@ -43,6 +43,8 @@ class Commit:
     idempotency: IdempotencyRecord | None = None
     # For every commit to a backend's game, which then counts as live for that backend alone.
     index_update: IndexUpdate | None = None
+    # False if this process's listener need not be told, because the committer tells its watchers.
+    needs_echo: bool = True
 
 
 class Outcome(enum.Enum):

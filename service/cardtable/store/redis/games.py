@@ -1,6 +1,6 @@
 """Games, as Redis commands and scripts."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import chain
 
 from cardtable.store.backends import IndexRemoval
@@ -14,10 +14,14 @@ from cardtable.store.redis.router import Router
 
 
 class RedisGameStore:
-    def __init__(self, router: Router, keys: Keys, backends: RedisBackendStore) -> None:
+    def __init__(
+        self, router: Router, keys: Keys, backends: RedisBackendStore, subscribed: Container[str]
+    ) -> None:
+        """`subscribed` has the games to which Redis has confirmed this process's subscription."""
         self._router = router
         self._keys = keys
         self._backends = backends
+        self._subscribed = subscribed
 
     async def commit(self, commit: Commit) -> Outcome:
         game_id, record, update = commit.game_id, commit.idempotency, commit.index_update
@@ -39,6 +43,7 @@ class RedisGameStore:
             b"" if commit.expire_at is None else commit.expire_at,
             b"1" if commit.live else b"0",
             b"" if commit.due_at is None else commit.due_at,
+            b"1" if not commit.needs_echo and game_id in self._subscribed else b"0",
             len(commit.entries),
             *commit.entries,
         )

@@ -31,7 +31,8 @@ class RedisStore:
         self._keys = Keys(prefix)
         self._router = Router(target, self._keys, wait_replicas, allow_data_loss)
         self.backends = RedisBackendStore(self._router, self._keys, retention)
-        self.games = RedisGameStore(self._router, self._keys, self.backends)
+        self._subscribed: set[str] = set()
+        self.games = RedisGameStore(self._router, self._keys, self.backends, self._subscribed)
         self.due = RedisDueStore(self._router, self._keys)
         self.leases = RedisLeaseStore(self._router, self._keys)
 
@@ -53,7 +54,9 @@ class RedisStore:
         except BaseException:
             self._router.close()
             raise
-        self._subscriber = Subscriber(self._target, self._keys, self._router, listener)
+        self._subscriber = Subscriber(
+            self._target, self._keys, self._router, listener, self._subscribed
+        )
 
     async def close(self) -> None:
         self._subscriber.close()

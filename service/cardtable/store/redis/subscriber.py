@@ -20,7 +20,11 @@ _RETRY_SECONDS = 0.25
 
 
 class Subscriber:
-    def __init__(self, target: Target, keys: Keys, router: Router, listener: Listener) -> None:
+    def __init__(
+        self, target: Target, keys: Keys, router: Router, listener: Listener, confirmed: set[str]
+    ) -> None:
+        """It keeps in `confirmed` the topics to which Redis has said that it is subscribed."""
+        self._confirmed = confirmed
         self._target = target
         self._keys = keys
         self._router = router
@@ -38,6 +42,7 @@ class Subscriber:
             self._wanted.add(game_id)
         else:
             self._wanted.discard(game_id)
+            self._confirmed.discard(game_id)
         self._changed.add(game_id)
         self._has_changes.set()
 
@@ -76,6 +81,7 @@ class Subscriber:
                             await self._has_changes.wait()
                 raise RedisError("a primary has changed")
         finally:
+            self._confirmed.clear()
             for connection in connections.values():
                 await connection.disconnect(nowait=True)
 
@@ -96,8 +102,13 @@ class Subscriber:
                     case [b"smessage", channel, etag]:
                         self._listener(game_id_in(channel), etag.decode(errors="replace") or None)
                     case [b"ssubscribe", channel, _]:
+                        if (game_id := game_id_in(channel)) in self._wanted:
+                            self._confirmed.add(game_id)
                         # The game may have changed before the subscription took hold.
-                        self._listener(game_id_in(channel), None)
+                        self._listener(game_id, None)
+                    case [b"sunsubscribe", channel, _]:
+                        # Redis also says this unasked, when a slot moves to another node.
+                        self._confirmed.discard(game_id_in(channel))
                     case _:
                         # Such as a ping's answer. A timer for each move would cost more.
                         deadline.reschedule(loop.time() + _SILENCE_SECONDS)

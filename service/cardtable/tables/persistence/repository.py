@@ -145,6 +145,7 @@ class Repository:
         if transaction.table.config.owner:
             commit.index_update = await index_update_for(transaction, self._final_seating)
         settle = self.before_commit(transaction)
+        commit.needs_echo = settle is None
         try:
             outcome = await self.store.games.commit(commit)
         except BaseException:
