@@ -6,27 +6,21 @@ server process uses less than the aim in CPU time while each table's median move
 
 import argparse
 import multiprocessing
-import re
-import resource
 import statistics
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import Any
 
-import psutil
-
 from benchmarks.fairness.callers import SCENARIOS, Scenario
-from benchmarks.fairness.ordinary import OrdinaryTable
+from benchmarks.fairness.ordinary import MEMORY_CAP_MB, OrdinaryTable, allow_many_files, peak_mb
 from benchmarks.referee.processes import Service
 from tests.support.ports import wait_until
 from tests.support.redis_process import RedisProcess
 from tests.support.server_process import ServerProcess
 from tests.support.wire import Grpc, Rest
 
-MEMORY_CAP_MB = 512
 CPU_AIM_MS = 30
 
 
@@ -36,8 +30,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="of each caller's size")
     parser.add_argument("--seconds", type=float, default=15, help="of load, in most scenarios")
     options = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_files()
     met = []
     for name in options.only or SCENARIOS:
         size = max(1, round(SCENARIOS[name].size * options.scale))
@@ -62,21 +55,21 @@ def measure(scenario: Scenario, seconds: float) -> bool:
         caller.start()
         stack.callback(caller.kill)
         wait_until(lambda: is_on.is_set() or not caller.is_alive(), "the load", timeout=300)
-        peak_mb = _peak_mb(server.process.pid)
+        peak = peak_mb(server.process.pid)
         if scenario.replaces_replica:
             server.kill()
             tables = _open_tables(server.start(), stack)
 
         def goes_on() -> bool:
-            return is_on.is_set() and caller.is_alive() and peak_mb <= MEMORY_CAP_MB
+            return is_on.is_set() and caller.is_alive() and peak <= MEMORY_CAP_MB
 
         service = Service(server.process.pid, port)
         with ThreadPoolExecutor() as threads:
             plays = [threads.submit(table.play, service, goes_on) for table in tables.values()]
             while goes_on():
                 time.sleep(0.1)
-                peak_mb = max(peak_mb, _peak_mb(service.pid))
-            lives = server.process.poll() is None and peak_mb <= MEMORY_CAP_MB
+                peak = max(peak, peak_mb(service.pid))
+            lives = server.process.poll() is None and peak <= MEMORY_CAP_MB
             if not lives:
                 server.process.kill()
         for play in plays:
@@ -84,23 +77,13 @@ def measure(scenario: Scenario, seconds: float) -> bool:
         caller.join(10)
         outcomes = None if reports.empty() else reports.get()
     print(f"  the caller's outcomes: {outcomes}")
-    print(f"  peak memory {peak_mb} MB (cap {MEMORY_CAP_MB}): {_verdict(lives)}")
+    print(f"  peak memory {peak} MB (cap {MEMORY_CAP_MB}): {_verdict(lives)}")
     return all([lives, outcomes is not None, *(_report(*each) for each in tables.items())])
 
 
 def _open_tables(server: Any, stack: ExitStack) -> dict[str, OrdinaryTable]:
     apis = {"REST": Rest(server), "gRPC": Grpc(server)}
     return {name: OrdinaryTable(stack.enter_context(closing(api))) for name, api in apis.items()}
-
-
-def _peak_mb(pid: int) -> int:
-    """The most that the server and each of its search workers have had resident, added up."""
-    kilobytes = 0
-    for process in (psutil.Process(pid), *psutil.Process(pid).children()):
-        with suppress(OSError):
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            kilobytes += sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status)))
-    return kilobytes >> 10
 
 
 def _report(transport: str, table: OrdinaryTable) -> bool:

@@ -1,13 +1,16 @@
 """The heavy callers. Each prepares what it needs, and then loads the server in `measured`."""
 
 import asyncio
+import itertools
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import grpc
 
+from benchmarks.fairness import raw
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.game_service_pb2_grpc import GameServiceStub
 from tests.support.wire import from_rpc_error, from_status
@@ -18,12 +21,16 @@ _BOTS = [{"bot": "heuristic"}] * 4
 
 class Load:
     def __init__(self, grpc_address: str, http_port: int, seconds: float, is_on: Any) -> None:
-        options = [("grpc.enable_http_proxy", 0)]
-        self.stub: Any = GameServiceStub(grpc.aio.insecure_channel(grpc_address, options))
+        self._grpc_address = grpc_address
+        self.stub = self.connect()
         self.http_port = http_port
         self.outcomes = Counter[str]()
         self._seconds = seconds
         self._is_on = is_on
+
+    def connect(self) -> Any:
+        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        return GameServiceStub(grpc.aio.insecure_channel(self._grpc_address, options))
 
     @asynccontextmanager
     async def measured(self, times_as_long: int = 1) -> AsyncIterator[None]:
@@ -58,6 +65,11 @@ class Load:
             while True:
                 async for _ in self.batch(calls):
                     pass
+
+    async def flood(self, connections: int, payload: bytes, reads: bool, seconds: float) -> None:
+        flood = raw.Flood(False, connections, partial(raw.Monologue, payload, reads))
+        sent = await asyncio.to_thread(raw.send, flood, self.http_port, seconds)
+        self.outcomes["MB sent"] += sent >> 20
 
     async def tally(self, call: Awaitable[Any]) -> None:
         try:
@@ -170,8 +182,43 @@ async def half_sent_uploads(load: Load, size: int) -> None:
             _, writer = await asyncio.open_connection("127.0.0.1", load.http_port)
             writers.append(writer)
             writer.write(upload)
-            await writer.drain()
+            # The server closes the heaviest connections, which may include this one.
+            with suppress(ConnectionError):
+                await writer.drain()
             load.outcomes["sent"] += 1
+
+
+async def refused_bodies(load: Load, size: int) -> None:
+    """Half have as many values as a body may, and half are a whole MiB of them."""
+    async with load.measured():
+        for values in itertools.cycle((30_000, 349_000)):
+            body = b'{"x":[' + b",".join([b"[]"] * values) + b"]}"
+            head = b"POST /v1/games HTTP/1.1\r\ncontent-length: %d\r\n\r\n" % len(body)
+            await load.flood(size, head + body, reads=True, seconds=0.5)
+
+
+async def polls_on_one_stream(load: Load, size: int) -> None:
+    """It fails if a spectator of another table is refused a place."""
+    crowded, other = [await load.new_game(1, [{}] * 4) for _ in range(2)]
+    poll = {"game_id": crowded.game_id, "after": crowded.view.etag, "wait": {"seconds": 60}}
+    other_channel = load.connect()
+    async with load.measured():
+        _stream = load.unread_batch(
+            [{"token": crowded.seats[0].token, "list_updates": poll}] * size
+        )
+        while True:
+            request = api.ListUpdatesRequest(game_id=other.game_id, after=other.view.etag)
+            request.wait.FromMilliseconds(100)
+            await other_channel.ListUpdates(request)
+            load.outcomes["polls at another table"] += 1
+
+
+async def pipelined_requests(load: Load, size: int) -> None:
+    game = await load.new_game(1, [{}] * 4)
+    watch = b"GET /v1/games/%b/watch HTTP/1.1\r\n\r\n" % game.game_id.encode()
+    async with load.measured():
+        while True:
+            await load.flood(size, watch + b"GET /healthz HTTP/1.1\r\n\r\n" * 990, False, seconds=3)
 
 
 class Scenario(NamedTuple):
@@ -203,5 +250,8 @@ SCENARIOS = {
         Scenario(seat_changes, 100_000),
         Scenario(data_file, 80_000, uses_redis=False),
         Scenario(half_sent_uploads, 3000),
+        Scenario(refused_bodies, 40),
+        Scenario(polls_on_one_stream, 25_000),
+        Scenario(pipelined_requests, 2000),
     )
 }

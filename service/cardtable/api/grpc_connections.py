@@ -1,13 +1,11 @@
 """Accounts for gRPC's connections, which the library does not show to Python.
 
 The library buffers half-sent messages and queued calls before any handler runs, and Python cannot
-set its memory quota or close one of its connections. So, on Linux, this module watches the size of
-the process, finds the library's sockets among the process's files, and shuts down those that have
-sent the most that no handler has seen.
+set its memory quota or close one of its connections. So, on Linux, this module finds the library's
+sockets among the process's files, and shuts them down itself.
 """
 
 import asyncio
-import ipaddress
 import os
 import socket
 import struct
@@ -25,11 +23,7 @@ from cardtable.runtime.accounts import Account, Ledger
 
 _log = structlog.get_logger()
 
-_CHECK_SECONDS = 0.1
-_CLOSE_CHECK_SECONDS = 0.01
-# If shedding did not help, it is tried again only when the process has grown by this much.
-_GROWTH_BYTES = 8 * budget.MIB
-_FORGET_SECONDS = 10
+_FORGET_SECONDS = 2
 # `tcpi_bytes_received`, in Linux's `struct tcp_info`.
 _BYTES_RECEIVED = struct.Struct("128xQ")
 
@@ -47,7 +41,9 @@ class GrpcConnections:
     def account_of(self, peer: str) -> Account:
         account = self._accounts.get(peer)
         if account is None or not account.is_open:
-            account = self._ledger.open(peer, partial(self._close_soon, peer))
+            account = self._ledger.open(
+                peer, partial(self._close_soon, peer), budget.GRPC_CONNECTION_BYTES
+            )
             self._accounts[peer] = account
         return account
 
@@ -60,30 +56,21 @@ class GrpcConnections:
             await asyncio.sleep(_FORGET_SECONDS)
             long_ago = monotonic() - _FORGET_SECONDS
             for peer, account in list(self._accounts.items()):
-                if not (account.held or account.watchers) and account.active_at < long_ago:
+                is_idle = account.held <= budget.GRPC_CONNECTION_BYTES and not account.watchers
+                if is_idle and account.active_at < long_ago:
                     self._accounts.pop(peer).end()
                     del self._delivered[peer]
 
-    async def guard_memory_forever(self) -> None:
-        ceiling, settled = self._ledger.max_bytes - budget.HEADROOM_BYTES, 0
-        while memory.IS_MEASURABLE:
-            size = memory.resident_bytes()
-            if size > max(ceiling, settled + _GROWTH_BYTES):
-                memory.return_free_memory()
-                if memory.resident_bytes() > ceiling - _GROWTH_BYTES:
-                    self._shed_heaviest()
-                    # The library's threads free what the connections held.
-                    await asyncio.sleep(_CLOSE_CHECK_SECONDS)
-                    memory.return_free_memory()
-                settled = size = memory.resident_bytes()
-            settled = min(settled, size)
-            await asyncio.sleep(_CLOSE_CHECK_SECONDS if size > ceiling / 2 else _CHECK_SECONDS)
-
-    def _shed_heaviest(self) -> None:
-        """Closes the connections that account for half of what the library may be holding."""
-        weights = [(self._weight(peer, link), peer, link.fileno()) for peer, link in self._links()]
-        left, closed = sum(weight for weight, _, _ in weights) / 2, 0
-        for weight, peer, descriptor in sorted(weights, reverse=True):
+    def shed_heaviest(self) -> None:
+        """Closes the connections that sent three quarters of the bytes that no handler has seen."""
+        suspects = []
+        for peer, link in self._links():
+            info = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _BYTES_RECEIVED.size)
+            (received,) = _BYTES_RECEIVED.unpack(info.ljust(_BYTES_RECEIVED.size, b"\0"))
+            if weight := self._weight(peer, received):
+                suspects.append((weight, peer, link.fileno()))
+        left, closed = sum(weight for weight, _, _ in suspects) * 3 / 4, 0
+        for weight, peer, descriptor in sorted(suspects, reverse=True):
             if left <= 0:
                 break
             _shut_down(descriptor, peer)
@@ -91,17 +78,16 @@ class GrpcConnections:
         self._ledger.shed += closed
         _log.warning("memory is near --max-memory-mb", grpc_connections_closed=closed)
 
-    def _weight(self, peer: str, link: socket.socket) -> int:
-        info = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _BYTES_RECEIVED.size)
-        received: int = _BYTES_RECEIVED.unpack(info.ljust(_BYTES_RECEIVED.size, b"\0"))[0]
+    def _weight(self, peer: str, received: int) -> int:
         if peer not in self._accounts:
             return received + budget.GRPC_CONNECTION_BYTES
         # A compressed message delivers more than was received, which must not hide the rest.
-        return max(received - self._delivered[peer], received // 16)
+        undelivered = max(received - self._delivered[peer], received // 16)
+        return undelivered if undelivered > budget.GRPC_WINDOW_BYTES else 0
 
     def _close_soon(self, peer: str) -> None:
         """One search of the process's files serves all that are closed together."""
-        if not self._to_close and memory.IS_MEASURABLE:
+        if not self._to_close and memory.HAS_PROC:
             asyncio.get_running_loop().call_soon(self._close)
         self._to_close.add(peer)
 
@@ -111,23 +97,24 @@ class GrpcConnections:
                 _shut_down(link.fileno(), peer)
         self._to_close.clear()
 
-    def _links(self) -> Iterator[tuple[str, socket.socket]]:
+    def _links(self) -> Iterator[tuple[str, socket.SocketType]]:
         """The library's connections. Each socket is only lent, until the next is asked for."""
         for name in os.listdir("/proc/self/fd"):  # noqa: PTH208
             # It may be no socket, or no connection, or have been closed since.
             with suppress(OSError):
-                link = socket.socket(fileno=int(name))
+                # The bare type, told what it is, takes a quarter of the time.
+                link = socket.SocketType(socket.AF_INET6, socket.SOCK_STREAM, 0, int(name))
                 try:
-                    if link.family != socket.AF_UNIX and link.getsockname()[1] == self.port:
+                    if link.getsockname()[1:2] == (self.port,):
                         yield _peer_of(link), link
                 finally:
                     link.detach()
 
 
-def _peer_of(link: socket.socket) -> str:
+def _peer_of(link: socket.SocketType) -> str:
     """The client's address, as the library writes it."""
     host, port, *_ = link.getpeername()
-    if ":" in host and not ipaddress.IPv6Address(host).ipv4_mapped:
+    if ":" in host and not host.startswith("::ffff:"):
         return f"ipv6:{quote(f'[{host}]', safe=':')}:{port}"
     return f"ipv4:{host.removeprefix('::ffff:')}:{port}"
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Any, NoReturn, TypeAlias
 
 import grpc
@@ -84,8 +85,6 @@ class GrpcService:
                     origin.hold.add_unsent(-size)
         except Refusal as refusal:
             await _abort(context, refusal)
-        except grpc.aio.InternalError:
-            _end_quietly()
 
     async def _batch(self, messages: AsyncIterator[bytes], context: Context) -> None:
         caller, origin = self._begin(context, "batch", 0)
@@ -102,8 +101,6 @@ class GrpcService:
             await stream.run(read())
         except Refusal as refusal:
             await _abort(context, refusal)
-        except grpc.aio.InternalError:
-            _end_quietly()
 
     def _begin(self, context: Any, transport: str, request_bytes: int) -> tuple[Caller, Origin]:
         """Charges the call to its connection, until the library has sent its last byte."""
@@ -114,7 +111,9 @@ class GrpcService:
         # The library keeps the metadata, and so does Python.
         size = 2 * metadata_bytes + len(pairs) * budget.HEADER_BYTES + request_bytes
         hold = Hold(self.connections.account_of(peer), budget.GRPC_CALL_BYTES + size)
-        context.add_done_callback(lambda _: hold.release())
+        # The context's own callbacks make a reference cycle, which keeps the library's memory.
+        task: Any = asyncio.current_task()
+        task.add_done_callback(lambda _: hold.release())
         metadata = dict(pairs)
         return caller_from(metadata), Origin(transport, hold, metadata.get("traceparent", ""))
 
@@ -133,9 +132,16 @@ class GrpcService:
 
 async def _abort(context: Context, refusal: Refusal) -> NoReturn:
     details = ("grpc-status-details-bin", as_status(refusal).SerializeToString())
-    await context.abort(grpc.StatusCode[status_name(refusal.reason)], refusal.message, (details,))
+    try:
+        await context.abort(
+            grpc.StatusCode[status_name(refusal.reason)], refusal.message, (details,)
+        )
+    except grpc.aio.AbortError as error:
+        # The library keeps the error. Through its frames, that would keep the call and its request.
+        task: Any = asyncio.current_task()
+        task.add_done_callback(partial(_forget_frames, error))
+        raise
 
 
-def _end_quietly() -> NoReturn:
-    """A write fails when the client has left, and gRPC logs any end but a cancellation."""
-    raise asyncio.CancelledError
+def _forget_frames(error: BaseException, _: object) -> None:
+    error.__traceback__ = error.__context__ = None

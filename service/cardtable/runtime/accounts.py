@@ -8,6 +8,7 @@ takes one of the watchers' places, and its memory then counts there instead.
 
 import asyncio
 from collections.abc import Callable
+from operator import attrgetter
 from time import monotonic
 
 from cardtable.runtime import budget
@@ -47,19 +48,25 @@ class Ledger:
             self._shed_traffic()
 
     def _shed_traffic(self) -> None:
-        """Closes the heaviest first, and of the light ones those that have been quiet longest."""
-        # It frees more than it must, so that the sort is rare.
-        goal = self.max_traffic * 7 // 8
-        holders = [account for account in self.accounts if account.held]
-        holders.sort(key=lambda each: (-max(each.held, budget.LIGHT_BYTES), each.active_at))
-        for account in holders:
-            if self.traffic <= goal:
-                break
-            account.shed()
+        """Closes the heaviest while heavy ones hold half, and then the light and longest quiet."""
+        most = self.max_traffic
+        # It frees more than it must, so that sorting is rare.
+        goal = most * 7 // 8
+        heavy = [account for account in self.accounts if account.held > budget.LIGHT_BYTES]
+        light = [account for account in self.accounts if 0 < account.held <= budget.LIGHT_BYTES]
+        heavy.sort(key=attrgetter("held"))
+        light.sort(key=attrgetter("active_at"), reverse=True)
+        heavy_bytes = sum(account.held for account in heavy)
+        while self.traffic > goal and (heavy or light):
+            if heavy_bytes > most // 2 or not light:
+                heavy_bytes -= heavy[-1].held
+                heavy.pop().shed()
+            else:
+                light.pop().shed()
 
     def _shed_connections(self) -> None:
         """Keeps file descriptors free for newcomers. Connections that watch nothing go first."""
-        by_use = sorted(self.accounts, key=lambda each: each.active_at)
+        by_use = sorted(self.accounts, key=attrgetter("active_at"))
         older_half = sorted(by_use[: len(by_use) // 2], key=lambda each: each.watchers > 0)
         for account in older_half[: len(by_use) // 32 + 1]:
             account.shed()

@@ -12,8 +12,9 @@ An inflated body                        api/bodies.py, which stops at the call's
 A parsed request, unknown fields too    api/wire.py and api/batch
 A socket, its frames and unread results api/websocket/connection.py
 A gRPC call and its metadata            api/grpc_service.py
-Idle gRPC connections, half-sent and    api/grpc_connections.py. The library holds these before we
-inflated messages, queued calls         see them, so the process's real size is watched instead.
+Idle gRPC connections, half-sent and    runtime/memory.py and api/grpc_connections.py. The library
+inflated messages, queued calls, and    holds these out of our sight, so the process's real size is
+health and reflection streams           watched instead.
 A watch or long poll                    runtime/places.py
 A call in flight                        api/dispatch.py
 Parsing, long reads and tables of bots  runtime/workload.py
@@ -30,8 +31,9 @@ MAX_TRAFFIC_BYTES = 128 * MIB
 MIN_TRAFFIC_BYTES = 32 * MIB
 # Connections that hold less than this count as equally light.
 LIGHT_BYTES = 64 * KIB
-# This close to the limit, what the gRPC library holds is taken back.
+# Within this of the limit, or with this share of it charged to nobody, gRPC connections are shed.
 HEADROOM_BYTES = 64 * MIB
+MAX_UNCHARGED_SHARE = 5 / 8
 
 # What things cost.
 
@@ -71,6 +73,11 @@ MAX_JSON_VALUES = 65_536
 
 # What one connection or stream may have outstanding, before it is made to wait.
 
+# Enough for 10,000 watches. Its client queues any more. As many calls to one method may wait in
+# the gRPC library for a handler, so the library never has to cancel one connection's calls.
+MAX_GRPC_STREAMS = 10_240
+# What a gRPC call may send before its handler reads it. The library's default is 4 MiB.
+GRPC_WINDOW_BYTES = 16 * KIB
 MAX_UNPARSED_BYTES = 256 * KIB
 MAX_UNSENT_BYTES = 4 * MIB
 MAX_KERNEL_UNSENT_BYTES = 64 * KIB

@@ -114,6 +114,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _abort(self) -> None:
         self.transport.abort()
+        self._unparsed = b""
         if self._answering:
             self._answering.cancel()
 

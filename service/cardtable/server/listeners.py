@@ -20,6 +20,7 @@ from cardtable.api.methods import SERVICE
 from cardtable.api.reflection import add_reflection
 from cardtable.runtime import budget
 from cardtable.runtime.accounts import Ledger
+from cardtable.runtime.memory import guard_forever
 from cardtable.runtime.supervisor import supervise
 from cardtable.server.flags import WrongSetting
 from cardtable.server.http_protocol import HttpProtocol, NewSocket
@@ -85,16 +86,17 @@ def _pem(path: Path) -> bytes:
 
 
 class GrpcListener:
-    def __init__(self, settings: Settings, service: GrpcService) -> None:
+    def __init__(self, settings: Settings, ledger: Ledger, service: GrpcService) -> None:
         shared = settings.workers > 1
-        # Without these, thousands of watchers that reconnect at once are cancelled.
-        pending = settings.max_watchers + settings.max_calls_in_flight
         self._server = grpc.aio.server(
             options=[
                 # By default a second server would share the port in silence.
                 ("grpc.so_reuseport", int(shared)),
-                ("grpc.server.max_pending_requests", min(pending, 10**9)),
-                ("grpc.server.max_pending_requests_hard_limit", min(pending, 10**9) + 1),
+                ("grpc.server.max_pending_requests", budget.MAX_GRPC_STREAMS),
+                ("grpc.server.max_pending_requests_hard_limit", budget.MAX_GRPC_STREAMS + 1),
+                ("grpc.max_concurrent_streams", budget.MAX_GRPC_STREAMS),
+                ("grpc.http2.bdp_probe", 0),
+                ("grpc.http2.lookahead_bytes", budget.GRPC_WINDOW_BYTES),
                 ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
                 ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
                 ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
@@ -121,14 +123,16 @@ class GrpcListener:
                 self.port = self._server.add_insecure_port(address)
         except RuntimeError:
             raise WrongSetting("grpc_port", f"cannot listen on {address}") from None
-        self._connections = service.connections
+        self._ledger, self._connections = ledger, service.connections
         self._connections.port = self.port
 
     async def start(self) -> None:
         await self._server.start()
         self._background = [
             supervise("gRPC accounts", self._connections.forget_idle_forever),
-            supervise("gRPC memory", self._connections.guard_memory_forever),
+            supervise(
+                "memory", partial(guard_forever, self._ledger, self._connections.shed_heaviest)
+            ),
         ]
 
     async def set_serving(self, is_serving: bool) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
+import grpc
 import orjson
 import structlog
 from structlog.typing import EventDict, Processor
@@ -88,6 +89,9 @@ class LineWriter:
 
 class _FromLibraries(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        # A gRPC write fails when its client has left, which is no fault of the server's.
+        if record.exc_info and isinstance(record.exc_info[1], grpc.aio.InternalError):
+            return
         level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
         details: dict[str, Any] = {"exc_info": record.exc_info} if record.exc_info else {}
         structlog.get_logger().log(level, record.getMessage(), library=record.name, **details)

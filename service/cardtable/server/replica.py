@@ -85,7 +85,7 @@ class Replica:
             app = http_app(dispatcher, pages, origins)
             new_socket = partial(SocketConnection, dispatcher, origins)
             http = HttpListener(settings, self._ledger, app, new_socket=new_socket)
-            grpc = GrpcListener(settings, GrpcService(dispatcher))
+            grpc = GrpcListener(settings, self._ledger, GrpcService(dispatcher))
             await grpc.set_serving(tables.store.reached)
             for task in (
                 supervise("readiness", lambda: self._report_readiness(grpc)),
