@@ -1,5 +1,6 @@
 # The figures in docs/tournament-statistics.md. Each takes minutes; ARGS gives another size.
 .PHONY: tournament-calibration tournament-duplicate tournament-scaling tournament-speed tournament-node
+.PHONY: tournament-entrants
 
 toolchain: tournament-node
 
@@ -14,6 +15,9 @@ tournament-scaling: .venv/.run ## Measure a tournament's time and memory at two 
 
 tournament-speed: .venv/.run ## Measure what refereeing costs, and a second core's gain; 4 minutes
 	$(BIN)/python -m benchmarks.tournament_speed $(ARGS)
+
+tournament-entrants: .venv/.run tournament-node ## Measure what confinement costs, and a large field's memory
+	$(BIN)/python -m benchmarks.tournament_entrants $(ARGS)
 
 tournament-node:
 	@scripts/get-program node nodejs nodejs

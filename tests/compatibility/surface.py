@@ -34,6 +34,7 @@ COMMANDS = (
     "tournament",
     "tournament merge",
     "bot check",
+    "bot connect",
     "protos",
 )
 # What the docs show, besides the SDK.

@@ -12,7 +12,11 @@ from tests.install.environments import CHECKOUT, SDK, SERVER
 from tests.install.projects import SERVER_EXTRAS, WHOLE, project, requirements
 
 FOLDERS = {
-    SDK: ["clients/python/cardtable/client", "protos/cardtable/v1"],
+    SDK: [
+        "clients/python/cardtable/client",
+        "clients/python/cardtable/tournament/connect.py",
+        "protos/cardtable/v1",
+    ],
     SERVER: ["service/cardtable", "protos/cardtable"],
     WHOLE: ["clients/python/cardtable", "service/cardtable", "protos/cardtable"],
 }
@@ -33,7 +37,7 @@ installed_packages = cache(packages_distributions)
 
 
 def imported_modules(folder):
-    for path in (CHECKOUT / folder).rglob("*.py"):
+    for path in CHECKOUT.glob(folder if folder.endswith(".py") else f"{folder}/**/*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)

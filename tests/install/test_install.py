@@ -1,11 +1,13 @@
 """The packages as users get them: installed in new environments, away from the checkout."""
 
+import subprocess
 import sys
 
 import pytest
 
 from tests.install.environments import CHECKOUT, SDK, SERVER, check_they_play_together, git_url, run
 from tests.install.projects import EXTRAS, WHOLE, requirements
+from tests.tournament.support import CARDTABLE, STARTERS, standings
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
 
@@ -63,6 +65,21 @@ def test_the_sdk_alone_plays_with_the_server_alone(new_environment, tmp_path):
     assert sdk.missing_files(SDK, "cardtable/client") == []
     assert sdk.missing_files("protos", "cardtable/v1") == []
     assert server.missing_files(SERVER) == server.missing_files("protos") == []
-    assert {path.name for path in (sdk.packages / "cardtable").iterdir()} == {"client", "v1"}
+    installed = {path.name for path in (sdk.packages / "cardtable").iterdir()}
+    assert installed == {"client", "tournament", "v1"}
     assert not (server.packages / "cardtable/client").exists()
     check_they_play_together(sdk, server)
+    check_it_enters_a_tournament(sdk, tmp_path / "results")
+
+
+def check_it_enters_a_tournament(sdk, out):
+    host = [*CARDTABLE, "tournament", "--game=stortok", "--seats=2", "--sets=2", f"--out={out}"]
+    host += ["--bot=heuristic", "--bot=ada=remote", "--listen=127.0.0.1:0", "--move-time=60"]
+    with subprocess.Popen(host, stderr=subprocess.PIPE, text=True) as runner:
+        try:
+            url = next(line for line in runner.stderr if "bot connect" in line).split()[-2]
+            sdk.run(sdk.cardtable, "bot", "connect", url, f"python:{STARTERS}/starter.py:choose")
+            assert runner.wait(60) == 0
+        finally:
+            runner.kill()
+    assert [(bot["games"], bot["forfeits"]) for bot in standings(out)["bots"]] == [(2, 0)] * 2

@@ -21,6 +21,7 @@ QUICK = {"game": "stortok", "preset": "traditional", "seats": 2, "bots": ["heuri
 
 
 def scripted(*arguments):
+    """With a folder to write in, it must be trusted."""
     command = [sys.executable, "-IS", HERE / "scripted_bot.py", *arguments]
     return "scripted=cmd:" + shlex.join(map(str, command))
 

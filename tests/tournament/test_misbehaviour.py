@@ -29,7 +29,7 @@ from tests.tournament.support import by_name, game_rows, has_ended, play, script
 def test_one_bad_move_forfeits_one_game(tmp_path, mischief, cause, words):
     out, bots = tmp_path / "out", ["heuristic", scripted(mischief, tmp_path)]
     move_time = 4.0 if mischief == "hang" else 60.0
-    results = play(None, out, bots=bots, sets=3, jobs=1, move_time=move_time)
+    results = play(None, out, bots=bots, sets=3, jobs=1, move_time=move_time, trust="all")
 
     bot = by_name(results)["scripted"]
     assert (bot["games"], bot["forfeitCauses"]) == (6, {cause: 1})
@@ -41,7 +41,9 @@ def test_one_bad_move_forfeits_one_game(tmp_path, mischief, cause, words):
     shared = [*out.glob("*.*"), *out.glob("*/*.html")]
     assert not [path for path in shared if "trouble" in path.read_text()]
     processes = [int(log.stem) for log in tmp_path.glob("*.log")]
-    assert len(processes) == 3 and all(map(has_ended, processes))
+    assert "trouble" in (out / "logs/scripted.log").read_text()
+    # The check's, one for each seat, and the replacement.
+    assert len(processes) == 4 and all(map(has_ended, processes))
 
 
 def test_a_bot_that_always_crashes_loses_everything(server, tmp_path):
@@ -71,7 +73,7 @@ def test_a_bot_that_never_moves_shows_its_stderr_and_gets_no_verdict(
         main(["tournament", bot, "--bot=heuristic", *common, *flags, f"--out={tmp_path}"])
     said, results = capsys.readouterr(), standings(tmp_path)
 
-    assert stopped.value.code == 0 and said.err.count("No such file") == 1
+    assert stopped.value.code == 0 and said.err.count("No such file") == 2
     for text in (said.out, (tmp_path / "report.html").read_text()):
         assert "No verdict on old, which never made a move." in text
         assert re.findall(r"\w+ is stronger than \w+|H\d accepted", text) == verdicts
@@ -82,8 +84,8 @@ def test_a_bot_that_never_moves_shows_its_stderr_and_gets_no_verdict(
 
 @pytest.mark.slow
 def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp_path, capsys):
-    out = tmp_path / "out"
-    results = play(server, out, bots=["heuristic", scripted("abandon", tmp_path)], sets=1)
+    out, bots = tmp_path / "out", ["heuristic", scripted("abandon", tmp_path)]
+    results = play(server, out, bots=bots, sets=1, trust="all")
     assert by_name(results)["scripted"]["forfeitCauses"] == {"crash": 1}
     child = int(re.search(r"child (\d+)", capsys.readouterr().err)[1])
     wait_until(lambda: has_ended(child), "the child to end")
@@ -93,7 +95,7 @@ def test_a_crashed_bots_children_are_ended_and_do_not_hide_the_crash(server, tmp
     "mischief", ["noisy", "answers-results", "dies-of-results", "cheers-results"]
 )
 def test_what_costs_no_game(server, tmp_path, mischief):
-    out, bots = tmp_path / "out", ["heuristic", scripted(mischief, tmp_path)]
+    out, bots = tmp_path / "out", ["heuristic", scripted(mischief)]
     results = play(server, out, bots=bots, sets=2, concurrency=1)
     assert by_name(results)["scripted"]["forfeits"] == 0
     reported = "was restarted" in (out / "report.html").read_text()

@@ -21,7 +21,8 @@ pytestmark = pytest.mark.slow
 def running(folder, mischief, *flags):
     """A run in a process group of its own, from when its bot has begun the mischief."""
     command = [*CARDTABLE, "tournament", "--game=stortok", "--seats=2", "--sets=1", "--seed=1"]
-    command += ["--bot=heuristic", f"--bot={scripted(mischief, folder)}", "--move-time=60", *flags]
+    command += ["--bot=heuristic", f"--bot={scripted(mischief, folder)}", "--move-time=60"]
+    command += ["--trust=all", *flags]
     with (
         (folder / "said").open("w") as said,
         subprocess.Popen(command, cwd=folder, stdout=said, stderr=said, process_group=0) as runner,

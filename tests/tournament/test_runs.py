@@ -74,7 +74,7 @@ def test_workers_and_a_server_give_the_same_standings_records_and_messages(serve
     bots = ["heuristic", "random", scripted("none", logs), "quitter=cmd:false"]
 
     def run(referee, out):
-        results = play(referee, out, **table, bots=bots, sets=6, seed="same")
+        results = play(referee, out, **table, bots=bots, sets=6, seed="same", trust="all")
         games, sent = records(out), []
         for record in games:
             verify(record)
@@ -116,7 +116,8 @@ def test_no_process_sees_a_seed_twice_or_anything_that_names_a_game(tmp_path, mo
     monkeypatch.setenv("CARDTABLE_TOURNAMENT_SECRET", secret)
     logs.mkdir()
     table = {"game": "spades", "preset": "classic", "seats": 4, "rules": {"max_hands": 1}}
-    results = play(None, out, **table, bots=["heuristic", scripted("none", logs)], sets=6)
+    bots = ["heuristic", scripted("none", logs)]
+    results = play(None, out, **table, bots=bots, sets=6, trust="all")
 
     games = records(out)
     seed_dealing = {
@@ -130,6 +131,7 @@ def test_no_process_sees_a_seed_twice_or_anything_that_names_a_game(tmp_path, mo
     for log in logs.glob("*.log"):
         environment, *lines = log.read_text().splitlines()
         assert secret not in environment
+        lines = [line for line in lines if '"table":"check"' not in line]
         assert not [text for text in unspeakable if text in "".join(lines)]
         bids = [message for message in map(json.loads, lines) if message["view"]["legal"]["bids"]]
         seeds = [seed_dealing[tuple(message["view"]["hand"])] for message in bids]

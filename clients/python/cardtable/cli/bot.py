@@ -1,4 +1,4 @@
-"""`cardtable bot check`."""
+"""`cardtable bot check` and `cardtable bot connect`."""
 
 import asyncio
 import shlex
@@ -10,14 +10,16 @@ from itertools import groupby
 from typing import Annotated
 
 from rich.console import Console
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from cardtable.cli.terminal.flags import flag
 from cardtable.cli.tournament import key_and_value, reporting_errors
 from cardtable.server.command_line import new_app
 from cardtable.tournament.check import Finding, check_bot
+from cardtable.tournament.connect import main as connect_command
+from cardtable.tournament.entries import with_trust
 from cardtable.tournament.errors import BadInput
-from cardtable.tournament.options import DEFAULT_MOVE_TIME, DEFAULT_START_TIME
+from cardtable.tournament.options import DEFAULT_MOVE_TIME, DEFAULT_START_TIME, memory_size
 from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.output.terminal import plain_console
 from cardtable.tournament.output.wording import counted, fault, printable
@@ -37,7 +39,8 @@ def _group() -> None:
 @reporting_errors()
 def check(
     spec: Annotated[
-        str, Argument(metavar="SPEC", help="cmd:COMMAND, python:MODULE:CALLABLE or an HTTP URL.")
+        str,
+        Argument(metavar="SPEC", help="cmd:COMMAND, python:MODULE:CALLABLE, dir:PATH or a URL."),
     ],
     game: Annotated[str | None, flag("--game", "GAME", "Checks one game, not all.")] = None,
     preset: Annotated[str | None, flag("--preset", "NAME", "Checks one preset, not all.")] = None,
@@ -51,13 +54,22 @@ def check(
     start_time: Annotated[
         float, Option(metavar="SECONDS", help="Added to a process's first move.")
     ] = DEFAULT_START_TIME,
+    bot_memory: Annotated[
+        str, Option(metavar="SIZE", help="The limit for the bot, with its children.")
+    ] = "2GiB",
+    trust: Annotated[
+        str | None, flag("--trust", "NAME", "Runs it unconfined, given its name or all.")
+    ] = None,
 ) -> None:
     """Takes a bot through every kind of turn, and says what it got wrong."""
     tables = matching_tables(game, preset, seats, dict(map(key_and_value, rules or ())))
     if not (0 < move_time <= 3600 and 0 <= start_time <= 3600):
         raise BadInput("--move-time is over 0 and --start-time 0 or more, up to 3600 seconds.")
-    bot, console = parse_bot(spec), plain_console()
-    limits = Limits(move_time, start_time)
+    try:
+        limits = Limits(move_time, start_time, memory_size(bot_memory))
+    except ValueError as error:
+        raise BadInput(f"--bot-memory {error}; not {bot_memory!r}.") from None
+    [bot], console = with_trust([parse_bot(spec)], [trust] if trust else []), plain_console()
     games = {name: list(group) for name, group in groupby(tables, lambda table: table.game)}
     failed = [name for name in games if not asyncio.run(_passes(bot, games[name], limits, console))]
     if not failed:
@@ -66,6 +78,16 @@ def check(
     hint = " To check only what it plays, give --game, --preset or --seats." * (len(tables) > 1)
     console.print(f"{bot.name} failed in {' and '.join(failed)}.{hint}", style="bold red")
     sys.exit(1)
+
+
+# Its flags are read by the SDK's own parser, since the light install has no Typer.
+@app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+def connect(context: Context) -> None:
+    """Runs a bot here for a tournament elsewhere."""
+    connect_command(context.args)
 
 
 async def _passes(bot: BotSpec, tables: list[TableKind], limits: Limits, console: Console) -> bool:

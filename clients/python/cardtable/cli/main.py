@@ -13,7 +13,7 @@ SUBCOMMANDS = {
     "tournament": Subcommand("cardtable.cli.tournament:play", "Measure bots against each other."),
     "tournament merge": Subcommand("cardtable.cli.tournament:merge", "Join a tournament's shards."),
     "tournament verify": Subcommand("cardtable.cli.tournament:verify", "Check a results folder."),
-    "bot": Subcommand("cardtable.cli.bot:app", "Check that a bot speaks the protocol."),
+    "bot": Subcommand("cardtable.cli.bot:app", "Check a bot, or connect it to a tournament."),
     "games": Subcommand("cardtable.cli.games:app", "Find, show and end a backend's games."),
     "store": STORE,
     "protos": Subcommand("cardtable.cli.protos:protos", "Write the protos to a folder."),

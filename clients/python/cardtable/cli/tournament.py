@@ -16,11 +16,12 @@ from cardtable.cli.terminal.failures import FAILED, INTERRUPTED
 from cardtable.cli.terminal.flags import flag
 from cardtable.tournament.errors import BadInput, TournamentError
 from cardtable.tournament.folder import REPORT, ResultsFolder
+from cardtable.tournament.machine import usable_cores
 from cardtable.tournament.merge import merge as merge_folders
 from cardtable.tournament.options import Options, read_options
 from cardtable.tournament.output.terminal import plain_console, print_standings
 from cardtable.tournament.output.wording import counted, printable
-from cardtable.tournament.run import run_tournament, usable_cores
+from cardtable.tournament.run import run_tournament
 from cardtable.tournament.stats.standings import Standings
 from cardtable.tournament.verify import verify as verify_folder
 
@@ -167,7 +168,7 @@ def play(
     if rules:
         flags["rules"] = dict(map(key_and_value, rules))
     options = read_options(config, flags)
-    standings = asyncio.run(_run_until_stopped(options, overwrite))
+    standings = asyncio.run(_run_until_stopped(options, overwrite, config))
     _show(standings, Path(options.out))
     part, parts = options.shard
     if not standings.complete and standings.sets < len(
@@ -205,9 +206,9 @@ def verify(
         console.print("Some of the planned sets have not been played.")
 
 
-async def _run_until_stopped(options: Options, overwrite: bool) -> Standings:
+async def _run_until_stopped(options: Options, overwrite: bool, config: Path | None) -> Standings:
     console = plain_console(stderr=True)
-    run = asyncio.create_task(run_tournament(options, console, overwrite=overwrite))
+    run = asyncio.create_task(run_tournament(options, console, overwrite=overwrite, config=config))
 
     def stop() -> None:
         if not run.cancelling():

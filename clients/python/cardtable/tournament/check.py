@@ -1,14 +1,16 @@
 """`cardtable bot check`: puts every kind of turn to a bot, at every kind of table."""
 
 import secrets
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from typing import NamedTuple
 
+from cardtable.tournament.admission import program_for, require_confinement, why_unusable
+from cardtable.tournament.errors import BadInput
 from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.players import protocol
 from cardtable.tournament.players.base import Chair, Limits, Misbehaved, Player
-from cardtable.tournament.players.roster import Roster
+from cardtable.tournament.players.roster import Roster, Setup
 from cardtable.tournament.positions import Position, TableKind, sample_positions
 from cardtable.tournament.specs import BotSpec
 
@@ -27,9 +29,7 @@ async def check_bot(
     bot: BotSpec, tables: Sequence[TableKind], limits: Limits
 ) -> AsyncGenerator[Finding, None]:
     """The tables are of one game. It stops early at a bot that cannot so much as start."""
-    async with aclosing(Roster([bot], tables[0].game, limits, jobs=1)) as roster:
-        await roster.check()
-        player = roster.player(0)
+    async with _lone_player(bot, tables[0].game, limits) as player:
         turns, endings = sample_positions(tables)
         answerable = None
         for situation, positions in turns.items():
@@ -44,6 +44,19 @@ async def check_bot(
             yield await _try_notices(
                 player, "a message of a new type", "news", endings[:1], answerable
             )
+
+
+@asynccontextmanager
+async def _lone_player(bot: BotSpec, game: str, limits: Limits) -> AsyncIterator[Player]:
+    if bot.kind == "remote":
+        raise BadInput("Check a remote bot where it runs, with the SPEC that it connects with.")
+    require_confinement([bot])
+    if problem := await why_unusable(bot, game, limits):
+        raise BadInput(f"Cannot use the bot {bot.name!r}. {problem}")
+    programs = {bot.name: program_for(bot, private=())} if bot.is_program else {}
+    setup = Setup([bot], game, limits, 1, programs, dict.fromkeys(programs, 0), 0, results=None)
+    async with aclosing(Roster(setup)) as roster, roster.seated([0], set()) as [player]:
+        yield player
 
 
 async def _try_positions(player: Player, situation: str, positions: list[Position]) -> Finding:

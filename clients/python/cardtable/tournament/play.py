@@ -12,6 +12,7 @@ from cardtable.engine.notation import read_move
 from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import Fault, GameOutcome, SeatOutcome, SetOutcome
 from cardtable.tournament.players.base import Chair, Misbehaved, Player
+from cardtable.tournament.players.command import CommandPlayer
 from cardtable.tournament.players.roster import Roster
 from cardtable.tournament.referees.base import Opening, Referee, Table
 from cardtable.v1.view_pb2 import EndReason, View
@@ -67,13 +68,19 @@ class Director:
     roster: Roster
     on_forfeit: OnForfeit
 
-    async def play_set(self, assignment: Assignment) -> PlayedSet:
-        players = self.roster.seat(assignment.seatings)
-        games = []
+    async def play_set(self, assignment: Assignment) -> PlayedSet | Postponed:
+        if (absent := await self.roster.absentee(assignment.seatings[0])) is not None:
+            return Postponed(assignment.number, absent)
+        seen_deal: set[CommandPlayer] = set()
+
+        async def play(seating: Sequence[int], names: Sequence[str]) -> tuple[GameOutcome, str]:
+            async with self.roster.seated(seating, seen_deal) as players:
+                chairs = map(Chair, names)
+                return await self._play_game(assignment, list(map(_Seat, seating, players, chairs)))
+
         async with asyncio.TaskGroup() as tasks:
-            for game in zip(assignment.seatings, players, assignment.table_ids, strict=True):
-                seats = [_Seat(bot, who, Chair(name)) for bot, who, name in zip(*game, strict=True)]
-                games.append(tasks.create_task(self._play_game(assignment, seats)))
+            tables = zip(assignment.seatings, assignment.table_ids, strict=True)
+            games = [tasks.create_task(play(*table)) for table in tables]
         outcomes, records = zip(*(game.result() for game in games), strict=True)
         return PlayedSet(SetOutcome(number=assignment.number, games=list(outcomes)), records)
 

@@ -15,6 +15,7 @@ from cardtable.v1.view_pb2 import View
 _POSITIONS_PER_TABLE = 4
 # A kind of turn that the rules allow may still be too rare to come up.
 _MAX_MOVES_PER_TABLE = 10_000
+_EARLY_MOVES = 60
 
 
 class TableKind(NamedTuple):
@@ -84,6 +85,18 @@ def sample_positions(
             chosen = sorted({step * last // steps for step in range(_POSITIONS_PER_TABLE)})
             turns[situation] += [Position(table, views[index]) for index in chosen]
     return {situation: found for situation, found in turns.items() if found}, endings
+
+
+def first_turns(game: str, rules: Mapping[str, Any], seats: int) -> list[View]:
+    """The first turn of each kind that comes up early in one game."""
+    match = Match(game, rules_message(game, rules), seats=seats, seed="check")
+    bot, turns = house_bot(game, "random"), dict[str, View]()
+    while match.turn is not None and len(match.moves) < _EARLY_MOVES:
+        view = match.view(match.turn)
+        view.version = len(match.moves) + 1
+        turns.setdefault(profile(game).situation(view), view)
+        match.play(bot.choose(view, view.version))
+    return list(turns.values())
 
 
 def _explore(table: TableKind) -> tuple[dict[str, list[View]], View]:

@@ -79,6 +79,12 @@ class BotSpec:
         return scripts + (_files_called(program) if is_ours else [])
 
 
+def bot_environment() -> dict[str, str]:
+    """This process's environment, less the tournament's secret and any keys and tokens."""
+    inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("CARDTABLE_")}
+    return {"PYTHONUNBUFFERED": "1"} | inherited
+
+
 def parse_bot(text: str) -> BotSpec:
     # Both a name and a command may hold an equals sign, so the spec's prefix is what divides them.
     if prefixed := _PREFIXED.fullmatch(text.strip()):

@@ -12,6 +12,14 @@ class Limits(NamedTuple):
     move_time: float
     # Added to the first move of each process.
     start_time: float
+    # Bytes for each confined copy, with its children.
+    memory: int
+    # How long to wait for a bot elsewhere that is down. None is the default for its kind.
+    wait_time: float | None = None
+
+
+def in_units(size: int) -> str:
+    return f"{size / 2**30:.3g} GiB" if size >= 2**30 else f"{size / 2**20:.0f} MiB"
 
 
 @dataclass(slots=True)
@@ -36,7 +44,7 @@ class Misbehaved(Exception):
 
 
 class Player(Protocol):
-    """Serves any number of chairs. Of an isolated bot's players, none gets two from one set."""
+    """Makes a bot's moves, for one chair or for many."""
 
     async def choose(self, chair: Chair, view: View) -> Move:
         """A legal move. Raises `Misbehaved`, and is then ready for other games."""

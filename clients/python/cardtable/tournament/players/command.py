@@ -2,37 +2,42 @@
 
 import asyncio
 import itertools
-from collections.abc import Sequence
 
+from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.players import protocol
 from cardtable.tournament.players.base import Chair, Limits, Misbehaved
-from cardtable.tournament.players.process import BotProcess
+from cardtable.tournament.players.logs import BotLog
+from cardtable.tournament.players.process import BotProcess, Program
 from cardtable.tournament.players.time_limit import TimeLimit
 from cardtable.tournament.players.watchdog import Watchdog
 from cardtable.v1.view_pb2 import Move, View
 
 
 class CommandPlayer:
-    """One process at a time, which is asked one question at a time.
-
-    So a fault belongs to one game, and a move's time never includes waiting behind another.
-    """
+    """One copy of a bot. It plays one game at a time, and its process is replaced if it fails."""
 
     def __init__(
-        self, command: Sequence[str], limits: Limits, jobs: asyncio.Semaphore, watchdog: Watchdog
+        self,
+        program: Program,
+        limits: Limits,
+        jobs: asyncio.Semaphore,
+        watchdog: Watchdog,
+        log: BotLog,
     ) -> None:
+        # The most memory that it has been seen to take.
+        self.size = 0
+        self._program = program
         self._watchdog = watchdog
-        self._command = command
+        self._log = log
         self._limits = limits
         self._jobs = jobs
-        self._turn = asyncio.Lock()
         self._process: BotProcess | None = None
         self._ids = itertools.count(1)
         # Messages that need no answer, and that the bot is not yet known to have got past.
         self._notices: list[int] = []
 
     async def choose(self, chair: Chair, view: View) -> Move:
-        async with self._turn, self._jobs:
+        async with self._jobs:
             try:
                 return await self._ask_or_restart(chair, view)
             except Misbehaved as error:
@@ -45,36 +50,57 @@ class CommandPlayer:
                 return move
 
     async def tell(self, chair: Chair, kind: str, view: View) -> None:
-        async with self._turn:
-            if self._process is not None:
-                self._notices.append(next(self._ids))
-                self._process.send(protocol.message(self._notices[-1], kind, chair, view))
+        if self._process is not None:
+            self._notices.append(next(self._ids))
+            self._process.send(protocol.message(self._notices[-1], kind, chair, view))
 
-    async def close(self) -> None:
+    async def close(self, *, politely: bool = True) -> None:
         process, self._process = self._process, None
         if process is not None:
-            await process.stop(politely=True)
+            await process.stop(politely=politely)
+
+    async def fails_to_start(self, fault: Fault) -> bool:
+        """Whether it ends with an error even when it is asked nothing, as with a mistyped path."""
+        if fault.cause != "crash":
+            return False
+        try:
+            self._process = await self._start()
+            async with TimeLimit(self._limits.start_time + 1, self._process.measure):
+                return await self._process.finish() != 0 and bool(fault.stderr)
+        except (Misbehaved, TimeoutError) as error:
+            return isinstance(error, Misbehaved)
+
+    async def _start(self) -> BotProcess:
+        self._ids = itertools.count(1)
+        return await BotProcess.start(self._program, self._limits.memory, self._watchdog, self._log)
 
     async def _ask_or_restart(self, chair: Chair, view: View) -> Move:
-        seconds = self._limits.move_time
         is_first = self._process is None
-        if self._process is None:
-            seconds += self._limits.start_time
-            self._ids = itertools.count(1)
-            self._process = await BotProcess.start(self._command, self._watchdog)
-        process, limit = self._process, TimeLimit(seconds)
+        self._process = process = self._process or await self._start()
+        seconds = self._limits.move_time + is_first * self._limits.start_time
+        limit = TimeLimit(seconds, process.measure)
         try:
-            return await self._ask(process, chair, view, limit)
+            move = await self._ask(process, chair, view, limit)
+            if is_first:
+                process.measure()
+            process.end_turn()
+            self.size = max(self.size, process.usage.resident_bytes)
+            return move
         except Misbehaved as error:
-            await process.stop()
-            self._process = None
-            raise Misbehaved(error.fault.cause, error.fault.detail, process.stderr) from None
+            await self.close(politely=False)
+            detail = process.explained(error.fault.detail)
+            raise Misbehaved(error.fault.cause, detail, process.stderr) from None
+        except asyncio.CancelledError:
+            # Its late answer would be taken for that of the next question.
+            await self.close(politely=False)
+            raise
         finally:
             chair.seconds += 0 if is_first else limit.elapsed
 
     async def _ask(self, process: BotProcess, chair: Chair, view: View, limit: TimeLimit) -> Move:
         message_id = next(self._ids)
         process.send(protocol.message(message_id, "move", chair, view))
+        process.begin_turn()
         try:
             async with limit:
                 while True:
@@ -95,5 +121,4 @@ class CommandPlayer:
         move = protocol.move_in(answer, message_id, view)
         if process.has_unread_output:
             raise Misbehaved("garbage", "It wrote more after its answer. Print notes to stderr.")
-        process.renew_allowance()
         return move

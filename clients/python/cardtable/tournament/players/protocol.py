@@ -34,9 +34,9 @@ def message(message_id: int, kind: str, chair: Chair, view: View) -> bytes:
     return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def flooded(stderr: str = "") -> Misbehaved:
+def flooded() -> Misbehaved:
     detail = f"It wrote more than {MAX_OUTPUT_BYTES // 1024} KiB for one answer."
-    return Misbehaved("flood", detail, stderr)
+    return Misbehaved("flood", detail)
 
 
 def read_answer(line: bytes) -> dict[str, Any]:

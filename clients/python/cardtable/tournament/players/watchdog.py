@@ -1,7 +1,9 @@
 """Kills bots that this process leaves behind, even if it gets no chance to do so itself."""
 
 import subprocess
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 # Each line lists the live groups, and the input ends when this process does. It is a shell so that
 # it costs next to nothing, and outlives a sweep of every Python process.
@@ -10,18 +12,27 @@ trap '' HUP INT TERM
 groups=
 while read -r line; do groups=$line; done
 [ -z "$groups" ] || kill -s KILL -- $groups
+rmdir -- "$0" || { chmod -R u+rwx -- "$0"; rm -rf -- "$0"; }
 """
+_UNLISTABLE = 0o300
 
 
 class Watchdog:
+    # Holds the bots' scratch folders, and is deleted when the bots are gone.
+    scratch_root: Path
+
     def __init__(self) -> None:
         self._groups: set[int] = set()
         self._shell: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         """Call it before starting a bot. It does nothing the second time."""
-        self._shell = self._shell or subprocess.Popen(
-            ["/bin/sh", "-c", _SCRIPT],
+        if self._shell is not None:
+            return
+        self.scratch_root = Path(tempfile.mkdtemp(prefix="cardtable-bots-"))
+        self.scratch_root.chmod(_UNLISTABLE)
+        self._shell = subprocess.Popen(
+            ["/bin/sh", "-c", _SCRIPT, self.scratch_root],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,

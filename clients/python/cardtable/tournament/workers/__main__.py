@@ -8,26 +8,30 @@ from contextlib import aclosing
 
 from cardtable.tournament.errors import first_error
 from cardtable.tournament.play import Assignment, Director
-from cardtable.tournament.players.roster import Roster
+from cardtable.tournament.players.roster import Roster, Setup
 from cardtable.tournament.referees.local import local_referee
-from cardtable.tournament.workers.channel import Channel, Setup
+from cardtable.tournament.workers.channel import Channel
 
 
 async def serve(connection: socket.socket) -> None:
     channel = await Channel.over(connection)
     messages = channel.messages()
     setup: Setup = await anext(messages)
-    async with aclosing(Roster(*setup)) as roster, asyncio.TaskGroup() as tasks:
+    async with aclosing(Roster(setup)) as roster, asyncio.TaskGroup() as tasks:
         director = Director(local_referee(setup.jobs), roster, channel.send)
 
-        async def play(assignment: Assignment) -> None:
-            channel.send(await director.play_set(assignment))
+        in_play: dict[int, asyncio.Task[None]] = {}
 
-        in_play: set[asyncio.Task[None]] = set()
-        async for assignment in messages:
-            in_play.add(task := tasks.create_task(play(assignment)))
-            task.add_done_callback(in_play.discard)
-        for task in in_play:
+        async def play(ticket: int, assignment: Assignment) -> None:
+            channel.send((ticket, await director.play_set(assignment)))
+            del in_play[ticket]
+
+        async for ticket, assignment in messages:
+            if assignment is not None:
+                in_play[ticket] = tasks.create_task(play(ticket, assignment))
+            elif ticket in in_play:
+                in_play.pop(ticket).cancel()
+        for task in in_play.values():
             task.cancel()
 
 

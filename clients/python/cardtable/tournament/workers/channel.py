@@ -1,4 +1,8 @@
-"""Python objects over the private socket between the runner and one worker."""
+"""Python objects over the private socket between the runner and one worker.
+
+A worker's first message is its `Setup`. Each later one is a ticket number with an `Assignment`, or
+with None to cancel it. The worker sends back each `Forfeit`, and each ticket with its result.
+"""
 
 import asyncio
 import pickle
@@ -7,19 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
-from cardtable.tournament.players.base import Limits
-from cardtable.tournament.specs import BotSpec
-
 _LENGTH_BYTES = 4
-
-
-class Setup(NamedTuple):
-    """A worker's first message. Each `Assignment` after it is answered with a `PlayedSet`."""
-
-    bots: list[BotSpec]
-    game: str
-    limits: Limits
-    jobs: int
 
 
 class Channel(NamedTuple):
