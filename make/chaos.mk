@@ -2,7 +2,7 @@
 
 toolchain: valkey
 
-chaos: .venv/.dev redis ## Break things under a million moves, on five Redis set-ups; about 10 minutes
+chaos: .venv/.dev redis ## Break things under a million moves, on a data file and five Redis set-ups; about 12 minutes
 	$(BIN)/python -m tests.chaos.run $(ARGS)
 
 valkey:

@@ -86,6 +86,10 @@ def test_support_lists_shows_and_ends_a_game(on_data_file, backend_on, games, mo
     assert "(ada), to move\n" in shown
     assert "room:1\n" in shown
 
+    assert games("list", "--newest-first").out.startswith(other.id)
+    assert games("list", "--player", "bo", "--to-move").out == ""
+    assert "Result   adjudicated" in games("forfeit", other.id, 2).out
+
     assert "Result   aborted" in games("end", game.id).out
     assert game.view()["result"]["reason"] == "END_REASON_ABORTED"
     assert games("end", game.id).status == games("show", "nonsense").status == 1
@@ -95,7 +99,16 @@ def test_support_lists_shows_and_ends_a_game(on_data_file, backend_on, games, mo
 def test_the_command_says_which_key_it_needs(on_data_file, backend_on, games, monkeypatch, key):
     game = backend_on(on_data_file).new_game()
     monkeypatch.setenv("CARDTABLE_API_KEY", key)
-    for words in (["list"], ["end", game.id]):
+    for words in (["list"], ["show", game.id], ["end", game.id], ["forfeit", game.id, 0]):
         status, out, err = games(*words)
         assert (bool(status), out, "CARDTABLE_API_KEY" in err) == (True, "", True)
     assert "result" not in game.view()
+
+
+def test_the_sdk_keeps_its_kinds_from_poll_to_poll(on_data_file, backend_on):
+    with Client(on_data_file.grpc_address, api_key=backend_on(on_data_file).key) as club:
+        notices = club.follow_notices(kinds=["over"])
+        for _ in range(2):
+            game = club.new_game("spades")
+            club.end_game(game.game_id)
+            assert next(notices).notice.HasField("over")

@@ -20,7 +20,8 @@ def test_a_listed_game_agrees_with_its_view_and_shows_no_card(club):
     view, (listed,) = game.view(), club.games()
     shared = ("gameId", "status", "players", "turn", "deadline", "labels")
     changed_at = game.history()[-1]["events"][0]["time"]
-    assert listed == {"game": "spades", "updateTime": changed_at} | {n: view[n] for n in shared}
+    own = {"game": "spades", "updateTime": changed_at, "paused": False, "points": [0] * 4}
+    assert listed == own | {n: view[n] for n in shared}
     assert not [card for card in game.view(0)["hand"] if f'"{card}"' in json.dumps(listed)]
 
     result = game.play()["result"]
@@ -148,3 +149,21 @@ def test_a_page_token_that_is_damaged_or_has_other_filters_is_refused(on_data_fi
         refusal(club.call, "ListGames", pageToken=token, playerId="a").status == "INVALID_ARGUMENT"
     )
     assert len(club.call("ListGames", pageToken=f"{token}\n", pageSize=9)["games"]) == 1
+
+
+def test_newest_first_reverses_the_pages(club):
+    games = [club.new_game() for _ in range(9)]
+    assert ids(club.games(newestFirst=True, pageSize=2)) == ids(games)[::-1]
+    token = club.call("ListGames", pageSize=2)["nextPageToken"]
+    assert refusal(club.games, newestFirst=True, pageToken=token).reason == "INVALID_REQUEST"
+
+
+def test_a_player_s_turns_are_listed_and_a_paused_game_is_nobody_s(club):
+    rules = {"spades": {"start": {"scores": [30, 10] * 2}}}
+    mine, theirs, paused, ended = (club.new_game(rules, seats=seats(*"abcd")) for _ in range(4))
+    theirs.step(), paused.call("PauseGame", paused=True), ended.call("EndGame")
+    assert ids(club.games(playerId="a", toMove=True)) == [mine.id]
+    assert ids(club.games(playerId="b", toMove=True)) == [theirs.id]
+    listed = [(game.get("turn"), game["paused"], game["points"]) for game in club.games()[1:3]]
+    assert listed == [(1, False, [30, 10, 30, 10]), (None, True, [30, 10, 30, 10])]
+    assert "playerId" in refusal(club.games, toMove=True).message

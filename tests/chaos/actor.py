@@ -8,6 +8,10 @@ from typing import ClassVar, NamedTuple
 
 from cardtable.client import CardtableError, FailedPrecondition
 
+CLUB_KEY, WEBHOOK_KEY = "the-club-s-key", "the-webhook-s-key"
+# With a backend's key set, the other actors need a key too.
+KEYS = {"backend_keys": f"club={CLUB_KEY},posted={WEBHOOK_KEY}", "api_keys": "the-others-key"}
+
 
 class Load(NamedTuple):
     # Games at a time that are watched and raced, and games that are only played.

@@ -2,19 +2,20 @@
 
 import asyncio
 import random
+import sqlite3
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
 
 from cardtable.client import AsyncClient, CardtableError, legal_moves
 from cardtable.storage.v1.table_pb2 import Setup, Snapshot
 from cardtable.v1.view_pb2 import END_REASON_ABORTED, GAME_STATUS_OVER, GAME_STATUS_PLAYING
-from tests.chaos.actor import Actor
+from tests.chaos.actor import CLUB_KEY, KEYS, Actor
+from tests.chaos.rig import DataFile
 from tests.support.club_process import ClubProcess
 
-KEY = "the-club-s-key"
 MEMBERS = [f"member{number}" for number in range(7)]
 # The club is killed once this many games have ended since its start.
 GAMES_PER_LIFE = (1, 8)
@@ -24,13 +25,12 @@ LISTED_FIELDS = ("game_id", "status", "players", "turn", "deadline", "labels", "
 
 
 class Club(Actor):
-    # With a backend's key set, the other actors need a key too.
-    server_settings = {"backend_keys": f"club={KEY}", "api_keys": "the-others-key"}  # noqa: RUF012
+    server_settings = KEYS
 
     async def play_until(self, is_done):
         self._addresses = ",".join(server.grpc_address for server in self.rig.servers)
-        options = {"hands": 1, "turn_seconds": 86400, "wait_seconds": 0.3}
-        self._club = self.rig.redis.enter_context(ClubProcess(self._addresses, KEY, **options))
+        options = {"hands": 1, "turn_seconds": 86400, "bank_seconds": 86400, "wait_seconds": 0.3}
+        self._club = self.rig.store.enter_context(ClubProcess(self._addresses, CLUB_KEY, **options))
         self._ended = 0
         async with self._connect() as self._backend, self._http() as self._members:
             await asyncio.gather(
@@ -54,7 +54,7 @@ class Club(Actor):
         ]
 
     def _connect(self):
-        return AsyncClient(self._addresses, api_key=KEY, retry_seconds=120)
+        return AsyncClient(self._addresses, api_key=CLUB_KEY, retry_seconds=120)
 
     def _http(self):
         return httpx.AsyncClient(base_url=self._club.url, timeout=60, trust_env=False)
@@ -92,7 +92,7 @@ class Club(Actor):
             await asyncio.sleep(0.2)
 
     async def _play(self, game_id, token, chance, is_done):
-        """Games end in every way: played out, by a bot that stands in, resigned or aborted."""
+        """Games end in every way: played out, forfeited for being away, resigned or aborted."""
         while not is_done():
             view, luck = await self.client.get_view(game_id, token), chance.random()
             if view.HasField("result"):
@@ -145,17 +145,26 @@ class Club(Actor):
         return problems
 
     def _stored(self):
-        """The ids of the club's games, from Redis itself and not through any index."""
+        """The ids of the club's games, from the store itself and not through any index."""
+        if isinstance(self.rig.store, DataFile):
+            with closing(sqlite3.connect(self.rig.store.path)) as file:
+                return [
+                    row[0] for row in file.execute("SELECT id FROM games WHERE backend = 'club'")
+                ]
         found = []
-        for node in self.rig.redis.primaries():
+        for node in self.rig.store.primaries():
             with node.client() as redis:
                 for key in redis.keys("*:game:*"):
                     setup = Setup.FromString(Snapshot.FromString(redis.hget(key, "snapshot")).setup)
-                    if setup.owner:
+                    if setup.owner == "club":
                         found.append(setup.frame.game_id)
         return found
 
 
 def _facts(games):
+    for game in games:
+        for player in game.players:
+            # It runs down between two reads.
+            player.ClearField("time_left")
     ordered = sorted(games, key=lambda game: game.game_id)
     return [[str(getattr(game, name)) for name in LISTED_FIELDS] for game in ordered]

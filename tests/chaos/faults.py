@@ -26,25 +26,25 @@ def restart_each_replica(rig, chance):
 
 
 def drop_replies(rig, chance):
-    rig.redis.proxy.replies_to_drop = 10
-    wait_until(lambda: rig.redis.proxy.replies_to_drop <= 0, "replies to be dropped")
+    rig.store.proxy.replies_to_drop = 10
+    wait_until(lambda: rig.store.proxy.replies_to_drop <= 0, "replies to be dropped")
 
 
 def black_hole_connections(rig, chance):
     """Those that are open never carry a byte again, and for a while nor do new ones."""
-    rig.redis.proxy.black_hole()
+    rig.store.proxy.black_hole()
     time.sleep(3)
-    rig.redis.proxy.heal()
+    rig.store.proxy.heal()
 
 
 def cut_connections(rig, chance):
-    node = chance.choice(rig.redis.primaries())
+    node = chance.choice(rig.store.primaries())
     assert ask(node, "CLIENT", "KILL", "TYPE", "normal")
     ask(node, "CLIENT", "KILL", "TYPE", "pubsub")
 
 
 def freeze_redis(rig, chance, seconds=3):
-    node = chance.choice(rig.redis.primaries())
+    node = chance.choice(rig.store.primaries())
     node.freeze()
     time.sleep(seconds)
     node.thaw()
@@ -56,12 +56,12 @@ def freeze_redis_briefly(rig, chance):
 
 
 def flush_scripts(rig, chance):
-    for node in rig.redis.primaries():
+    for node in rig.store.primaries():
         assert ask(node, "SCRIPT", "FLUSH")
 
 
 def fill_memory(rig, chance):
-    node = chance.choice(rig.redis.primaries())
+    node = chance.choice(rig.store.primaries())
     assert ask(node, "CONFIG", "SET", "maxmemory", 1)
     wait_until(lambda: b"errorstat_OOM" in ask(node, "INFO", "errorstats"), "a refused write")
     time.sleep(0.5)
@@ -69,54 +69,71 @@ def fill_memory(rig, chance):
     assert ask(node, "CONFIG", "RESETSTAT")
 
 
+def fill_the_disk(rig, chance):
+    """The server's writes fail part of the way, as the kernel lets no file of its pass 64 KiB."""
+    (server,) = rig.servers
+    process, refusals = psutil.Process(server.process.pid), server.log_text().count("store unavail")
+    _, most = unlimited = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (64 << 10, most))
+    wait_until(lambda: server.log_text().count("store unavail") > refusals, "a refused write")
+    time.sleep(3)
+    process.rlimit(psutil.RLIMIT_FSIZE, unlimited)
+
+
+def kill_the_server_often(rig, chance):
+    for _ in range(5):
+        rig.await_moves(chance.randint(1, 300))
+        kill_a_replica(rig, chance)
+
+
 def restart_redis_from_its_file(rig, chance):
-    node = chance.choice(rig.redis.primaries())
+    node = chance.choice(rig.store.primaries())
     node.kill()
     node.start()
 
 
 def kill_the_primary(rig, chance):
-    (primary,) = rig.redis.primaries()
+    (primary,) = rig.store.primaries()
     primary.kill()
-    rig.redis.await_failover_from(primary)
+    rig.store.await_failover_from(primary)
     primary.start()
 
 
 def fail_over_as_planned(rig, chance):
-    (primary,) = rig.redis.primaries()
+    (primary,) = rig.store.primaries()
     primary.process.terminate()
     primary.process.wait()
     # A sentinel refuses while it is failing over already, which does as well.
-    ask(rig.redis.sentinels[0], "SENTINEL", "FAILOVER", "main")
-    rig.redis.await_failover_from(primary)
+    ask(rig.store.sentinels[0], "SENTINEL", "FAILOVER", "main")
+    rig.store.await_failover_from(primary)
     primary.start()
 
 
 def move_slots(rig, chance):
     for shard in chance.sample(range(SHARDS), 12):
-        rig.redis.move_shard(shard)
+        rig.store.move_shard(shard)
 
 
 def kill_a_cluster_primary(rig, chance):
-    primary = chance.choice(rig.redis.primaries())
+    primary = chance.choice(rig.store.primaries())
     primary.kill()
-    rig.redis.await_failover_from(primary)
+    rig.store.await_failover_from(primary)
     _await_new_games_everywhere(rig)
     primary.start()
 
 
 def isolate_a_primary(rig, chance):
     # The one that replicas ask first where the shards are.
-    primary = rig.redis.owner_of(0)
-    with rig.redis.isolating(primary):
-        rig.redis.await_failover_from(primary)
+    primary = rig.store.owner_of(0)
+    with rig.store.isolating(primary):
+        rig.store.await_failover_from(primary)
         _await_new_games_everywhere(rig)
 
 
 def lose_every_redis_replica(rig, chance):
     """Play must go on without them."""
-    primaries = rig.redis.primaries()
-    replicas = [node for node in rig.redis.nodes if node not in primaries]
+    primaries = rig.store.primaries()
+    replicas = [node for node in rig.store.nodes if node not in primaries]
     for replica in replicas:
         replica.kill()
     _await_new_games_everywhere(rig)
@@ -139,15 +156,15 @@ def _await_new_games_everywhere(rig):
 
 
 def fail_over_behind_one_name(rig, chance):
-    rig.redis.swap_roles()
+    rig.store.swap_roles()
     # The name lags, so that the replicas meet READONLY and even reconnect to it.
     time.sleep(1)
-    rig.redis.move_name()
+    rig.store.move_name()
 
 
 def stall_the_redis_replica(rig, chance):
     """For longer than a turn, in which moves are stored and none is acknowledged."""
-    replica = rig.redis.replica()
+    replica = rig.store.replica()
     replica.freeze()
     time.sleep(rig.turn_seconds + 2)
     replica.thaw()
@@ -194,6 +211,7 @@ def stall_the_search_workers(rig, chance):
 
 _ANYWHERE = [kill_a_replica, restart_each_replica, cut_connections, flush_scripts, fill_memory]
 BY_TOPOLOGY = {
+    "data-file": [kill_a_replica, kill_the_server_often, restart_each_replica, fill_the_disk],
     "standalone": [
         *_ANYWHERE,
         drop_replies,

@@ -1,7 +1,8 @@
-"""What a chaos run breaks: a Redis and some replicas."""
+"""What a chaos run breaks: a store and some servers."""
 
 import signal
 import subprocess
+import tempfile
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -48,9 +49,20 @@ class PipedServer(ServerProcess):
             self._reader.wait(60)
 
 
+class DataFile(Topology):
+    """No Redis: one server, which keeps its games in a file."""
+
+    def start(self):
+        self.path = f"{self.enter_context(tempfile.TemporaryDirectory(prefix='chaos-'))}/games.db"
+        self.settings = {"data_file": self.path}
+
+    def is_healthy(self):
+        return True
+
+
 @dataclass
 class Rig:
-    redis: Topology
+    store: Topology
     servers: list[PipedServer]
     turn_seconds: float
     actors: list = field(default_factory=list)

@@ -16,11 +16,13 @@ from tests.chaos.bulk_players import BulkPlayers
 from tests.chaos.club import Club
 from tests.chaos.faults import BY_TOPOLOGY
 from tests.chaos.players import Players
-from tests.chaos.rig import PipedServer, Rig
+from tests.chaos.rig import DataFile, PipedServer, Rig
 from tests.chaos.socket_players import SocketPlayers
+from tests.chaos.webhook import WebhookBackend
 from tests.support.topologies import Cluster, OneName, ReplicatedCluster, Sentinel, Standalone
 
 TOPOLOGIES = {
+    "data-file": DataFile,
     "standalone": Standalone,
     "one-name": OneName,
     "sentinel": Sentinel,
@@ -42,13 +44,14 @@ def run_chaos(topology, faults, moves, load, *, actors=ACTORS, replicas=3, env=N
     """Each fault strikes once, at even steps on the way to `moves` acknowledged moves."""
     report = Report(Counter(), {}, [])
     with ExitStack() as stack:
-        redis = stack.enter_context(TOPOLOGIES[topology]())
-        settings = dict(redis.settings, env=env)
+        store = stack.enter_context(TOPOLOGIES[topology]())
+        settings = dict(store.settings, env=env)
         for actor in actors:
             settings |= actor.server_settings
         client["api_key"] = settings.get("api_keys")
+        replicas = 1 if isinstance(store, DataFile) else replicas
         servers = [stack.enter_context(PipedServer(**settings)) for _ in range(replicas)]
-        rig = Rig(redis, servers, load.turn_seconds)
+        rig = Rig(store, servers, load.turn_seconds)
 
         def break_things():
             _break_things(rig, faults, moves, random.Random(load.seed), report)
@@ -81,7 +84,7 @@ def _break_things(rig, faults, moves, chance, report):
         started = time.monotonic()
         try:
             fault(rig, chance)
-            rig.redis.await_health()
+            rig.store.await_health()
         except AssertionError as failure:
             report.problems.append(f"fault: {fault.__name__}: {failure}")
             return
@@ -103,7 +106,12 @@ def main():
         started = time.monotonic()
         faults = [f for f in BY_TOPOLOGY[name] if not asked.faults or f.__name__ in asked.faults]
         report = run_chaos(
-            name, faults, asked.moves, load, actors=[*ACTORS, Club], retry_seconds=120
+            name,
+            faults,
+            asked.moves,
+            load,
+            actors=[*ACTORS, Club, WebhookBackend],
+            retry_seconds=120,
         )
         counts = ", ".join(f"{count:,} {what}" for what, count in report.counts.most_common())
         print(f"{name}: {counts}, in {time.monotonic() - started:.0f} s")

@@ -16,6 +16,7 @@ from tests.chaos.run import run_chaos
 # Turns are long, since a busy machine may hold up the players themselves.
 LIGHT = Load(tables=6, bulk_tables=2, turn_seconds=60)
 SHORT_RUNS = {
+    "data-file": [faults.kill_a_replica, faults.fill_the_disk],
     "standalone": [
         faults.kill_a_replica,
         faults.cut_connections,

@@ -19,6 +19,7 @@ SET_BY_THE_CHART = {
 }
 SET_BY_THE_CHART |= {"redis_password", "redis_sentinel_password", "redis_ca_cert"}
 SET_BY_THE_CHART |= {"redis_client_cert", "redis_client_key", "backend_keys", "backend_keys_file"}
+SET_BY_THE_CHART |= {"backend_webhook_secrets"}
 # The chart always uses Redis.
 SET_BY_THE_CHART |= {"data_file", "max_data_file_mb"}
 ROUTE = {"enabled": True, "host": "a.b", "parentRefs": [{"name": "public"}]}

@@ -53,6 +53,13 @@ class BackendContract:
         await store.games.commit(listed(store, entries=list("abcde")))
         assert await store.backends.read_index("a", 5, "a", "e", 9) == ["b", "c", "d"]
         assert await store.backends.read_index("a", 5, "a", "e", 2) == ["b", "c"]
+        assert await store.backends.read_index("a", 5, "a", "e", 2, reverse=True) == ["d", "c"]
+
+    async def test_a_webhook_s_cursor_passes_to_its_next_holder(self, store):
+        lease = store.backends.lease_webhook
+        assert await lease("a", "first", 60_000) == ""
+        assert await lease("a", "first", 0, "cursor") == "cursor"
+        assert [await lease(backend, "second", 60_000) for backend in "ab"] == ["cursor", ""]
 
     async def test_notices_are_read_from_a_position_that_the_store_has_had(self, store):
         read = store.backends.read_notices

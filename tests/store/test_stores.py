@@ -20,3 +20,9 @@ class TestStandaloneRedis(StoreContract):
     @pytest.fixture
     def unopened(self, shared_redis):
         return RedisStore(parse_url(shared_redis.url), prefix=uuid.uuid4().hex)
+
+    async def test_a_webhook_has_one_holder_at_a_time(self, store):
+        lease = store.backends.lease_webhook
+        await lease("a", "first", 60_000, "cursor")
+        assert await lease("a", "second", 60_000, "other") is None
+        assert await lease("a", "first", 60_000) == "cursor"

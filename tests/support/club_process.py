@@ -12,21 +12,21 @@ FOLDER = Path(__file__).parents[2] / "clients/examples/backend"
 class ClubProcess:
     """The example backend, which keeps its port and its database across restarts."""
 
-    def __init__(self, server, key, **flags):
+    def __init__(self, server, key, webhook_secret="", **flags):
         self._folder = tempfile.TemporaryDirectory(prefix="club-")
         self.database, self.log_path = (Path(self._folder.name) / name for name in ("db", "log"))
-        self.port = free_port()
+        self.port = flags.get("port") or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         flags |= {"server": server, "port": self.port, "database": self.database}
         self._flags = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
-        self._key = key
+        self._env = {"CARDTABLE_API_KEY": key, "CLUB_WEBHOOK_SECRET": webhook_secret}
 
     def launch(self):
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "club", *self._flags],
                 cwd=FOLDER,
-                env=os.environ | {"CARDTABLE_API_KEY": self._key},
+                env=os.environ | self._env,
                 stdout=log,
                 stderr=log,
             )

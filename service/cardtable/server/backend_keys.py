@@ -30,7 +30,7 @@ def read_keys(settings: Settings) -> BackendKeys:
 
 def read_caps(settings: Settings, keys: BackendKeys) -> dict[str, int]:
     setting = "backend_max_live_games"
-    pairs = _pairs(setting, settings.backend_max_live_games or "", "NUMBER")
+    pairs = named_values(setting, settings.backend_max_live_games or "", "NUMBER")
     if not all(re.fullmatch("[0-9]{1,12}", cap) and int(cap) for _, cap in pairs):
         raise WrongSetting(setting, "each cap must be a whole number, from 1")
     if len(dict(pairs)) < len(pairs):
@@ -79,7 +79,7 @@ def _name_by_key(settings: Settings, file_text: str | None) -> dict[str, str]:
     for setting, text in (texts | {_FILE: file_text}).items():
         if text is None:
             continue
-        pairs = _pairs(setting, text, "KEY")
+        pairs = named_values(setting, text, "KEY")
         if not pairs:
             raise WrongSetting(setting, "it holds no key; leave it out to run without backends")
         for number, (name, key) in enumerate(pairs, 1):
@@ -98,7 +98,7 @@ def _name_by_key(settings: Settings, file_text: str | None) -> dict[str, str]:
     return name_by_key
 
 
-def _pairs(setting: str, text: str, value_word: str) -> list[tuple[str, str]]:
+def named_values(setting: str, text: str, value_word: str) -> list[tuple[str, str]]:
     """NAME=VALUE entries. An error gives only an entry's number, since it may be a bare key."""
     pairs = []
     for number, item in enumerate(flags.items(setting, text), 1):

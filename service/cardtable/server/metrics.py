@@ -81,6 +81,11 @@ class Metrics:
         self._backend_live_games = gauge(
             "backend_live_games", "A backend's unfinished games.", "livemax", "backend"
         )
+        self._webhook_posts = counter("webhook_posts", "Posts of notices.", "backend", "outcome")
+        self._webhook_gaps = counter("webhook_gaps", "Losses of notices not posted.", "backend")
+        self._webhook_lag = gauge(
+            "webhook_lag_seconds", "The age of the oldest notice not posted.", "livemax", "backend"
+        )
         self._store_fullness = gauge(
             "store_fullness_ratio", "The share of the store that is in use.", "livemax"
         )
@@ -129,5 +134,11 @@ class Metrics:
         self._held.labels("traffic").set(ledger.traffic)
         self._shed.inc(ledger.shed)
         ledger.shed = 0
+        for sender in tables.webhooks:
+            for outcome in ("delivered", "failed"):
+                self._webhook_posts.labels(sender.backend, outcome).inc(sender.counts[outcome])
+            self._webhook_gaps.labels(sender.backend).inc(sender.counts["gaps"])
+            self._webhook_lag.labels(sender.backend).set(sender.lag_seconds)
+            sender.counts.clear()
         self._store_fullness.set(tables.store.fullness)
         self._store_up.set(tables.store.healthy)

@@ -24,6 +24,7 @@ from cardtable.server.metrics import Metrics
 from cardtable.server.observer import CallObserver
 from cardtable.server.settings import Settings
 from cardtable.server.stores import store_for, wrong_setting
+from cardtable.server.webhooks import read_webhooks
 from cardtable.store.base import StoreMisconfigured
 from cardtable.tables.calls.limits import Limits
 from cardtable.tables.service import Tables
@@ -149,6 +150,7 @@ def _limits(settings: Settings) -> Limits:
         api_keys=flags.api_keys(settings),
         backend_keys=keys,
         backend_max_live_games=backend_keys.read_caps(settings, keys),
+        backend_webhooks=read_webhooks(settings, keys),
     )
 
 

@@ -83,6 +83,12 @@ class Settings(BaseSettings):
     backend_keys_file: FilePath | None = Field(
         None, description="The same from a file, which is read again when it changes."
     )
+    backend_webhooks: SecretStr | None = Field(
+        None, description="Where to post backends' notices, as NAME=URL with commas between."
+    )
+    backend_webhook_secrets: SecretStr | None = Field(
+        None, description="What signs those posts, as NAME=SECRET with commas between."
+    )
     cors_origins: str | None = Field(
         None,
         description="Origins, with commas between, whose pages may call the API, or *. "
@@ -101,7 +107,7 @@ class Settings(BaseSettings):
         "One that is not named has a cap as large as --max-live-games.",
     )
     notice_ttl_seconds: int = Field(
-        7 * 24 * 3600, ge=1, le=10**9, description="How long a backend's notices are kept."
+        30 * 24 * 3600, ge=1, le=10**9, description="How long a backend's notices are kept."
     )
     max_notices_mb: int = Field(
         256, ge=1, le=10**6, description="Notices kept for each backend; the oldest go first."

@@ -18,7 +18,7 @@ class Retention(NamedTuple):
     max_bytes: int
 
 
-DEFAULT_RETENTION = Retention(7 * 24 * 3600 * 1000, 256 << 20)
+DEFAULT_RETENTION = Retention(30 * 24 * 3600 * 1000, 256 << 20)
 
 
 class IndexUpdate(NamedTuple):
@@ -105,9 +105,9 @@ class BackendStore(Protocol):
     async def count_live(self, backend: str) -> int: ...
 
     async def read_index(
-        self, backend: str, shard: int, after: str, before: str, count: int
+        self, backend: str, shard: int, after: str, before: str, count: int, reverse: bool = False
     ) -> list[str]:
-        """The first entries between the two, in order. Some may be of games that have expired."""
+        """The first entries between the two, or the last. Some may be of expired games."""
 
     async def read_notices(self, backend: str, shard: int, start: Start, count: int) -> NoticePage:
         """Up to `count` notices, each as durable as a commit. May raise `PositionLost`."""
@@ -120,3 +120,11 @@ class BackendStore(Protocol):
 
     async def trim_notices(self, shard: int) -> bool:
         """Drops a bounded number of notices that are past keeping. Says whether there were any."""
+
+    async def lease_webhook(
+        self, backend: str, holder: str, lease_ms: int, cursor: str = ""
+    ) -> str | None:
+        """Takes or renews the right to post a backend's notices, and stores any cursor given.
+
+        Returns the stored cursor, which is empty at first, or None if another holder has the lease.
+        """

@@ -11,6 +11,7 @@ from cardtable.store.base import Store
 from cardtable.store.due import ROLL_CALL
 from cardtable.tables.backends.notice_feeds import NoticeFeeds
 from cardtable.tables.backends.sweep import sweep_forever
+from cardtable.tables.backends.webhooks import WebhookSender
 from cardtable.tables.calls.admission import Admission
 from cardtable.tables.calls.backends import BackendCalls
 from cardtable.tables.calls.controls import ControlCalls
@@ -47,6 +48,10 @@ class Tables:
         self.presence = Presence(store, self.feeds.show_presence)
         self.backend_keys = limits.backend_keys
         self._notice_feeds = NoticeFeeds(store)
+        self.webhooks = [
+            WebhookSender(webhook, store, self._notice_feeds, workload)
+            for webhook in limits.backend_webhooks
+        ]
         self._bot_pool = BotPool(limits.search_workers)
         self.roll_call = RollCall(store, workload)
         self.due_turns = DueTurns(repository, self._bot_pool, self.roll_call, note_lateness)
@@ -94,6 +99,7 @@ class Tables:
             supervise("presence", self.presence.sync_forever),
             supervise("notice recheck", self._notice_feeds.recheck_forever),
             supervise("sweep", lambda: sweep_forever(self.store, self.backend_keys)),
+            *(supervise("webhook", sender.run_forever) for sender in self.webhooks),
         ]
 
     def end_streams(self) -> None:
@@ -105,6 +111,7 @@ class Tables:
             task.cancel()
         await asyncio.wait(self._background)
         self._bot_pool.close()
+        await asyncio.gather(*(sender.close() for sender in self.webhooks))
         # Seats whose watches ended with this replica would otherwise look connected for longer.
         await self.presence.sync_all()
         await self.store.close()

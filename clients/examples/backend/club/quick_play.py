@@ -14,6 +14,8 @@ SEATS = 4
 class Options(NamedTuple):
     hands: int
     turn_seconds: float
+    bank_seconds: float
+    increment_seconds: float
     # How long a player waits for other people.
     wait_seconds: float
 
@@ -52,13 +54,15 @@ async def _create_game(
     database: sqlite3.Connection, client: AsyncClient, options: Options, request_id: str
 ) -> None:
     query = "SELECT player_id FROM queue WHERE request_id = ? ORDER BY player_id"
-    # Ids alone are sent. A name that may have to be erased one day stays with the club.
     people = [{"player_id": player_id} for (player_id,) in database.execute(query, (request_id,))]
+    # A backend's game is private, and its seats are locked, unless it says otherwise.
     await client.new_game(
         "spades",
         {"max_hands": options.hands},
         seats=people + [{"bot": "heuristic"}] * (SEATS - len(people)),
         turn_seconds=options.turn_seconds,
+        bank_seconds=options.bank_seconds,
+        increment_seconds=options.increment_seconds,
         away_after=2,
         request_id=request_id,
     )

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Annotated, Literal
@@ -56,6 +57,10 @@ def list_games(
         int | None,
         Option(min=0, max=10**8, metavar="N", help="Only games that have not changed for so long."),
     ] = None,
+    to_move: Annotated[
+        bool, Option("--to-move", help="Only games in which it is the turn of --player.")
+    ] = False,
+    newest_first: Annotated[bool, Option("--newest-first", help="Reverses the order.")] = False,
     limit: Annotated[
         int, Option(min=1, max=10**9, metavar="N", help="The most games to list.")
     ] = 100,
@@ -65,10 +70,17 @@ def list_games(
     ca_cert: CaCert = None,
 ) -> None:
     """Lists games, oldest first."""
+    if to_move and not player:
+        raise BadInput("--to-move needs --player.")
     before = None if idle_minutes is None else datetime.now(UTC) - timedelta(minutes=idle_minutes)
     with _connect(Server(server, tls, ca_cert)) as client:
         games = client.iter_games(
-            player_id=player, status=status, label=label, updated_before=before
+            player_id=player,
+            status=status,
+            label=label,
+            updated_before=before,
+            to_move=to_move,
+            newest_first=newest_first,
         )
         listed = 0
         for game in islice(games, limit):
@@ -93,7 +105,7 @@ def show(
     ca_cert: CaCert = None,
 ) -> None:
     """Shows where a game stands, without anyone's cards."""
-    with _connect(Server(server, tls, ca_cert)) as client:
+    with _connect(Server(server, tls, ca_cert)) as client, _as_host():
         _show(client.get_view(game_id.strip()), as_json)
 
 
@@ -107,13 +119,33 @@ def end(
     ca_cert: CaCert = None,
 ) -> None:
     """Ends a game with no winners and no losers. This cannot be undone."""
-    with _connect(Server(server, tls, ca_cert)) as client:
-        try:
-            _show(client.end_game(game_id.strip()).view, as_json)
-        except Unauthenticated:
-            raise BadInput(
-                "CARDTABLE_API_KEY is not a key of the backend that this game belongs to."
-            ) from None
+    with _connect(Server(server, tls, ca_cert)) as client, _as_host():
+        _show(client.end_game(game_id.strip()).view, as_json)
+
+
+@app.command(no_args_is_help=True)
+@explained()
+def forfeit(
+    game_id: GameId,
+    seat: Annotated[int, Argument(metavar="SEAT", min=0, max=99, help="The seat that loses.")],
+    as_json: Json = False,
+    server: Address = _LOCAL,
+    tls: Tls = False,
+    ca_cert: CaCert = None,
+) -> None:
+    """Ends a game against one seat. This cannot be undone."""
+    with _connect(Server(server, tls, ca_cert)) as client, _as_host():
+        _show(client.resign(game_id.strip(), seat=seat).view, as_json)
+
+
+@contextmanager
+def _as_host() -> Iterator[None]:
+    try:
+        yield
+    except Unauthenticated:
+        raise BadInput(
+            "CARDTABLE_API_KEY is not a key of the backend that this game belongs to."
+        ) from None
 
 
 def _connect(server: Server) -> Client:
@@ -129,9 +161,9 @@ def _print(lines: Iterable[str]) -> None:
 
 
 def _row(game: GameSummary) -> str:
-    players = ", ".join(map(_who, game.players))
-    status, updated = _status(game), _time(game.update_time)
-    return f"{game.game_id}  {game.game:<8} {status:<8} {updated}  {players}"
+    players, points = ", ".join(map(_who, game.players)), "/".join(map(str, game.points))
+    status, updated = "paused" if game.paused else _status(game), _time(game.update_time)
+    return f"{game.game_id}  {game.game:<8} {status:<8} {updated}  {points}  {players}"
 
 
 def _show(view: View, as_json: bool) -> None:
@@ -155,6 +187,7 @@ def _show(view: View, as_json: bool) -> None:
 def _seat(view: View, player: Player) -> str:
     notes = {
         "to move": view.HasField("turn") and view.turn == player.seat,
+        f"{player.time_left.ToSeconds()} s left": player.HasField("time_left"),
         "away": player.away,
         "awaited": player.awaited,
         "won": player.seat in view.result.winners,

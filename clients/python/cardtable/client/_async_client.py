@@ -1,7 +1,7 @@
 """The asyncio client."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, Self, Unpack
 
@@ -60,15 +60,15 @@ class AsyncClient(BaseClient[grpc.aio.Channel], AsyncCalls):
                 return
 
     async def follow_notices(
-        self, *, after: str = "", from_now: bool = False
+        self, *, after: str = "", from_now: bool = False, kinds: Sequence[str] = ()
     ) -> AsyncGenerator[FollowedNotice, None]:
         """As `Client.follow_notices`, for `async for`."""
-        page = await self.list_notices(after=after, from_now=from_now)
+        page = await self.list_notices(after=after, from_now=from_now, kinds=kinds)
         while True:
             for followed in with_cursors(page, after):
                 yield followed
             after = page.next_after
-            page = await self.list_notices(after=after, wait_seconds=POLL_SECONDS)
+            page = await self.list_notices(after=after, kinds=kinds, wait_seconds=POLL_SECONDS)
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[Batch]:

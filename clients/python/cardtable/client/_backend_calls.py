@@ -1,6 +1,6 @@
 """The calls that need a backend's key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
@@ -19,6 +19,8 @@ class GameFilters(TypedDict, total=False):
     status: Status | None
     label: str | None
     updated_before: datetime | None
+    to_move: bool
+    newest_first: bool
 
 
 class FollowedNotice(NamedTuple):
@@ -30,10 +32,11 @@ class FollowedNotice(NamedTuple):
 def list_games(
     *, page_size: int = 0, page_token: str = "", **filters: Unpack[GameFilters]
 ) -> Call[api.ListGamesResponse]:
-    """A page of the backend's games, in order of creation.
+    """A page of the backend's games, in order of creation unless `newest_first`.
 
     The filters are `player_id`, `status` (`"waiting"`, `"playing"` or `"over"`), `label`
-    (`"KEY:VALUE"`) and `updated_before` (a datetime with a time zone).
+    (`"KEY:VALUE"`), `updated_before` (a datetime with a time zone) and, with a `player_id`,
+    `to_move` for the games in which it is that player's turn.
     """
     fields: dict[str, Any] = dict(filters)
     if isinstance(status := fields.get("status"), str):
@@ -51,10 +54,19 @@ def list_games(
 
 
 def list_notices(
-    *, after: str = "", from_now: bool = False, page_size: int = 0, wait_seconds: float = 0
+    *,
+    after: str = "",
+    from_now: bool = False,
+    kinds: Sequence[str] = (),
+    page_size: int = 0,
+    wait_seconds: float = 0,
 ) -> Call[api.ListNoticesResponse]:
-    """A page of the backend's notices: after a cursor, from now, or else from the oldest kept."""
+    """A page of the backend's notices: after a cursor, from now, or else from the oldest kept.
+
+    With `kinds`, such as `["over", "expired"]`, it has only those.
+    """
     request = api.ListNoticesRequest(
+        kinds=[kinds] if isinstance(kinds, str) else kinds,
         page_size=page_size,
         wait=as_duration(wait_seconds or None),
         **one_of(after=after or None, from_now=from_now or None),

@@ -1,7 +1,7 @@
 """The blocking client."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import Concatenate, ParamSpec, Self, Unpack
 
 import grpc
@@ -90,18 +90,18 @@ class Client(BaseClient[grpc.Channel]):
             yield from page.games
 
     def follow_notices(
-        self, *, after: str = "", from_now: bool = False
+        self, *, after: str = "", from_now: bool = False, kinds: Sequence[str] = ()
     ) -> Generator[FollowedNotice, None, None]:
         """Yields each of the backend's notices with a cursor to resume from, and waits for more.
 
         It starts as `list_notices` does, and raises `OutOfRange` rather than skip a notice.
         """
         # The first call does not wait, since a retry of `from_now` would start later.
-        page = self.list_notices(after=after, from_now=from_now)
+        page = self.list_notices(after=after, from_now=from_now, kinds=kinds)
         while True:
             yield from with_cursors(page, after)
             after = page.next_after
-            page = self.list_notices(after=after, wait_seconds=POLL_SECONDS)
+            page = self.list_notices(after=after, kinds=kinds, wait_seconds=POLL_SECONDS)
 
     def close(self) -> None:
         for channel in self._replicas.close():

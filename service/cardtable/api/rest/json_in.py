@@ -116,7 +116,7 @@ def _is_zero(message: Any) -> bool:
 def fill_from_query(message: Any, parameters: dict[str, Any]) -> None:
     fields = _fields_by_name(message.DESCRIPTOR)
     for name, text in parameters.items():
-        if name in fields:
+        if name in fields and isinstance(text, str):
             parameters[name] = _query_words(fields[name]).get(text.lower(), text)
     fill(message, parameters)
 

@@ -32,7 +32,7 @@ async def read_request(
     method: Method, game_id: str | None, headers: dict[str, str], scope: Scope, receive: Receive
 ) -> Any:
     """Moves a watch's `access_token` into `headers`."""
-    query = _read_query(scope["query_string"]) if scope["query_string"] else {}
+    query = _read_query(method, scope["query_string"]) if scope["query_string"] else {}
     if method is WATCH and "access_token" in query:
         token = query.pop("access_token")
         # A header of another scheme, such as Basic, is a proxy's.
@@ -60,13 +60,22 @@ async def read_request(
     return request
 
 
-def _read_query(query: bytes) -> dict[str, Any]:
+def _read_query(method: Method, query: bytes) -> dict[str, Any]:
     limit = budget.MAX_QUERY_PARAMETERS
     try:
         pairs = parse_qsl(query.decode(errors="replace"), True, max_num_fields=limit)
     except ValueError:
         raise invalid(f"The URL has over {limit} parameters.", max=limit) from None
-    return without_repeats([pair for pair in pairs if not _CACHE_BUSTER.fullmatch(pair[0])])
+    fields, single = method.request_type.DESCRIPTOR.fields_by_name, []
+    lists: dict[str, list[str]] = {}
+    for name, value in pairs:
+        # Clients write a list as a=1&a=2, a=1,2, a[]=1 or a[0]=1.
+        bare = name.partition("[")[0]
+        if bare in fields and fields[bare].is_repeated:
+            lists.setdefault(bare, []).extend(filter(None, value.split(",")))
+        elif not _CACHE_BUSTER.fullmatch(name):
+            single.append((name, value))
+    return without_repeats(single) | lists
 
 
 def _merge(request: Any, field: str, value: str, both: str) -> None:

@@ -79,10 +79,11 @@ class RedisBackendStore:
         return await count_unexpired(self._router, sets)
 
     async def read_index(
-        self, backend: str, shard: int, after: str, before: str, count: int
+        self, backend: str, shard: int, after: str, before: str, count: int, reverse: bool = False
     ) -> list[str]:
         index = self._keys.backend(backend, shard).sorted_entries
-        command = ("ZRANGE", index, f"({after}", f"({before}", "BYLEX", "LIMIT", 0, count)
+        bounds = (f"({before}", f"({after}", "REV") if reverse else (f"({after}", f"({before}")
+        command = ("ZRANGE", index, *bounds, "BYLEX", "LIMIT", 0, count)
         return [entry.decode(errors="replace") for entry in await self._router.run(shard, command)]
 
     async def read_notices(self, backend: str, shard: int, start: Start, count: int) -> NoticePage:
@@ -115,6 +116,14 @@ class RedisBackendStore:
             arguments = (backend, self._max_shard_bytes, before)
             await self._router.run(shard, ("EVALSHA", scripts.TRIM_NOTICES, 2, *names, *arguments))
         return bool(overdue)
+
+    async def lease_webhook(
+        self, backend: str, holder: str, lease_ms: int, cursor: str = ""
+    ) -> str | None:
+        key = self._keys.webhook(backend)
+        command = ("EVALSHA", scripts.LEASE_WEBHOOK, 1, key, holder, lease_ms, cursor)
+        stored: bytes | None = await self._router.run(0, command)
+        return None if stored is None else stored.decode()
 
     def _command(
         self,

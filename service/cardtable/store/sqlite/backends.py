@@ -25,6 +25,14 @@ def count_live(sql: Connection, backend: str) -> int:
     return sum(count for (count,) in sql.execute(query, (now(), backend, backend)))
 
 
+def keep_webhook_cursor(sql: Connection, backend: str, cursor: str) -> str:
+    """Returns the stored cursor, which an empty one leaves as it is."""
+    if cursor:
+        sql.execute("INSERT OR REPLACE INTO webhook_cursors VALUES (?, ?)", (backend, cursor))
+    query = "SELECT cursor FROM webhook_cursors WHERE backend = ?"
+    return str(next(sql.execute(query, (backend,)), [""])[0])
+
+
 class SqliteBackendStore:
     def __init__(self, database: Database, retention: Retention, announce: Listener) -> None:
         self._database = database
@@ -55,11 +63,11 @@ class SqliteBackendStore:
         return await self._database.read(count_live, backend)
 
     async def read_index(
-        self, backend: str, shard: int, after: str, before: str, count: int
+        self, backend: str, shard: int, after: str, before: str, count: int, reverse: bool = False
     ) -> list[str]:
         query = (
-            "SELECT entry FROM index_entries "
-            "WHERE backend = ? AND shard = ? AND entry > ? AND entry < ? ORDER BY entry LIMIT ?"
+            "SELECT entry FROM index_entries WHERE backend = ? AND shard = ? "
+            f"AND entry > ? AND entry < ? ORDER BY entry {'DESC' if reverse else ''} LIMIT ?"
         )
         rows = await self._database.select(query, backend, shard, after, before, count)
         return [entry for (entry,) in rows]
@@ -79,13 +87,19 @@ class SqliteBackendStore:
             self._remove_expired,
             game_id,
             removal,
-            frees_space=True,
+            past_cap=True,
             on_stored=lambda _: self.announce_notices(removal.backend, game_id),
         )
 
     async def trim_notices(self, shard: int) -> bool:
         before = now() - self._retention_ms
-        return await self._database.write(notices.trim, shard, before, frees_space=True)
+        return await self._database.write(notices.trim, shard, before, past_cap=True)
+
+    async def lease_webhook(
+        self, backend: str, holder: str, lease_ms: int, cursor: str = ""
+    ) -> str | None:
+        """The file's one process always has the lease."""
+        return await self._database.write(keep_webhook_cursor, backend, cursor, past_cap=True)
 
     def _remove_expired(self, sql: Connection, game_id: str, removal: IndexRemoval) -> bool:
         query = "SELECT live FROM games WHERE id = ? AND expire_at <= ?"

@@ -95,11 +95,11 @@ class Database:
         self,
         function: Callable[[sqlite3.Connection, *Arguments], T],
         *arguments: *Arguments,
-        frees_space: bool = False,
+        past_cap: bool = False,
         on_stored: Callable[[T], None] | None = None,
     ) -> asyncio.Future[T]:
-        """Runs atomically, and ends once it is synced. A full file takes only what frees space."""
-        if self.size >= self._max_bytes and not frees_space:
+        """Runs atomically, and ends once it is synced. A full file refuses it unless `past_cap`."""
+        if self.size >= self._max_bytes and not past_cap:
             raise self._refusal("The data file has reached --max-data-file-mb")
         return self._add(self._writes, function, arguments, on_stored)
 

@@ -59,7 +59,7 @@ class SqliteGameStore:
                 self._backends.announce_notices(removal.backend, game_id)
 
         await self._database.write(
-            self._delete, game_id, record, removal, frees_space=True, on_stored=announce
+            self._delete, game_id, record, removal, past_cap=True, on_stored=announce
         )
 
     async def idempotency_value(self, shard: int, key: str) -> bytes | None:
@@ -74,7 +74,7 @@ class SqliteGameStore:
 
         Backends' games are left to `unlist_expired`, which adds their last notice.
         """
-        return await self._database.write(_purge_expired, frees_space=True)
+        return await self._database.write(_purge_expired, past_cap=True)
 
     def _commit(self, sql: Connection, commit: Commit) -> Outcome:
         number = _update(sql, commit) if commit.expected_etag else _create(sql, commit)

@@ -8,6 +8,7 @@ from typing import Any
 
 from cardtable.store.backends import NOTICE_HEADER, IndexUpdate
 from cardtable.store.games import IdempotencyRecord
+from cardtable.store.sqlite.backends import keep_webhook_cursor
 from cardtable.store.sqlite.database import Database, now
 from cardtable.store.sqlite.games import keep_record
 from cardtable.store.transfer import (
@@ -54,8 +55,8 @@ def restore(sql: Connection, item: Extra) -> None:
                 header, data = NOTICE_HEADER.unpack_from(entry), entry[NOTICE_HEADER.size :]
                 row = (backend, shard, *header, data or None)
                 sql.execute("INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        case SavedWebhookCursor():
-            sql.execute("INSERT OR REPLACE INTO webhook_cursors VALUES (?, ?)", item)
+        case SavedWebhookCursor(backend, cursor):
+            keep_webhook_cursor(sql, backend, cursor)
 
 
 def _read_game(sql: Connection, number: int) -> SavedGame:

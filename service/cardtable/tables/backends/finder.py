@@ -27,11 +27,16 @@ class Query(NamedTuple):
     subjects: tuple[str, ...]
     status: GameStatus.ValueType
     updated_before_ns: int | None
+    newest_first: bool = False
+    # The id of the player whose turn it must be, if any.
+    player_to_move: str = ""
 
     @property
     def scope(self) -> tuple[object, ...]:
         """What a page token is bound to."""
-        return (self.backend, self.status, self.updated_before_ns, *self.subjects)
+        options = {"newest first": self.newest_first, "to move": self.player_to_move}
+        chosen = (name for name, value in options.items() if value)
+        return (self.backend, self.status, self.updated_before_ns, *self.subjects, *chosen)
 
 
 class Found(NamedTuple):
@@ -51,13 +56,15 @@ class GameFinder:
         term, share = index.term(query.subjects[0], query.status), share_of(count)
 
         async def read_after(shard: int, sort_key: str) -> Run[str]:
+            low, high = ("", sort_key or index.END) if query.newest_first else (sort_key, index.END)
             entries = await self._store.backends.read_index(
-                query.backend, shard, term + sort_key, term + index.END, share
+                query.backend, shard, term + low, term + high, share, query.newest_first
             )
             return Run([entry.removeprefix(term) for entry in entries], len(entries) == share)
 
         runs = await asyncio.gather(*(read_after(shard, after) for shard in range(SHARDS)))
-        candidates = Merge(dict(enumerate(runs)), read_after, key=str)
+        order = index.newest_first if query.newest_first else str
+        candidates = Merge(dict(enumerate(runs)), read_after, key=order)
         async with self._workload.bulk_if(candidates.exceeds(SLICE)):
             return await self._examine(query, candidates, count)
 
@@ -108,12 +115,18 @@ class GameFinder:
             return None
         if not index.subjects_of(view).issuperset(query.subjects):
             return None
+        turn = table.seat_to_move
+        mover = "" if turn is None else view.players[turn].player_id
+        if query.player_to_move not in ("", mover):
+            return None
         return GameSummary(
             game_id=view.game_id,
             game=table.config.game.name,
             status=view.status,
             players=view.players,
-            turn=table.turn,
+            turn=turn,
+            paused=table.config.paused,
+            points=view.result.points or table.state.points,
             deadline=view.deadline if view.HasField("deadline") else None,
             labels=view.labels,
             update_time=updated,

@@ -6,7 +6,7 @@ import random
 
 from cardtable.store.base import SHARDS, Store, StoreDamaged, StoreUnavailable
 from cardtable.tables.model.backend_keys import BackendKeys
-from cardtable.tables.persistence.index_update import expiry
+from cardtable.tables.persistence.notices import expiry
 
 _ROUND_SECONDS = 2.0
 # A server with no backend only clears up after those that it once had.

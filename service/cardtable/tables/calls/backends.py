@@ -12,10 +12,11 @@ from cardtable.tables.backends.notice_reader import NoticeReader
 from cardtable.tables.model import errors, index, validation
 from cardtable.tables.model.backend_keys import BackendKeys
 from cardtable.tables.model.caller import Caller
+from cardtable.tables.persistence.notices import KINDS
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.streams.feeds import Feeds
 from cardtable.v1 import backend_pb2 as api
-from cardtable.v1.view_pb2 import GameStatus
+from cardtable.v1.view_pb2 import GAME_STATUS_PLAYING, GameStatus
 
 _PAGE = 100
 _MAX_PAGE = 1000
@@ -51,7 +52,8 @@ class BackendCalls:
     ) -> None:
         backend, count = _backend_of(caller), _page_size(request.page_size)
         wait_ms = validation.check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
-        reader = NoticeReader(self._store, self._workload, backend, _starts(request, backend))
+        starts, kinds = _starts(request, backend), _read_kinds(request)
+        reader = NoticeReader(self._store, self._workload, backend, starts, kinds)
         if wait_ms:
             response.notices.extend(await self._long_poll(reader, caller, count, wait_ms / 1000))
         else:
@@ -71,10 +73,11 @@ class BackendCalls:
                 notices = await reader.read(shards, count)
                 if not reader.has_more:
                     poll.note_ends(shards, reader.positions)
-                if notices:
-                    return notices
                 time_left = give_up_at - time.monotonic()
-                shards = await poll.wait(time_left)
+                if notices or (reader.has_more and time_left <= 0):
+                    return notices
+                # With `kinds`, a read may have passed over all that it looked at.
+                shards = shards if reader.has_more else await poll.wait(time_left)
                 self._feeds.check_open()
                 if self._keys.name_of(caller.api_key) != caller.backend:
                     raise errors.backend_only("This call")
@@ -99,6 +102,14 @@ def _starts(request: api.ListNoticesRequest, backend: str) -> list[Start]:
     if request.after:
         return [*cursors.read_cursor(backend, request.after)]
     return ["newest" if request.from_now else "oldest"] * SHARDS
+
+
+def _read_kinds(request: api.ListNoticesRequest) -> set[str]:
+    kinds = {kind.strip().lower() for kind in request.kinds}
+    if not kinds.issubset(KINDS):
+        message = f"Each of kinds must be {listed(KINDS)}."
+        raise errors.invalid(message, field="kinds", choices=KINDS)
+    return kinds
 
 
 def _read_query(request: api.ListGamesRequest, backend: str) -> Query:
@@ -126,4 +137,14 @@ def _read_query(request: api.ListGamesRequest, backend: str) -> Query:
         except ValueError:
             message = "updatedBefore must be a time in the years 1 to 9999."
             raise errors.invalid(message, field="updatedBefore") from None
-    return Query(backend, (*subjects, index.ANY_GAME), request.status, updated_before)
+    if request.to_move and not request.player_id:
+        raise errors.invalid("toMove needs a playerId.", field="toMove")
+    return Query(
+        backend,
+        (*subjects, index.ANY_GAME),
+        # Only a game in play has a turn, and the index has those apart.
+        request.status or (GAME_STATUS_PLAYING if request.to_move else request.status),
+        updated_before,
+        request.newest_first,
+        request.player_id if request.to_move else "",
+    )

@@ -19,7 +19,7 @@ from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.table import Table
 from cardtable.tables.model.validation import check_request_id
 from cardtable.tables.model.views import fill_view
-from cardtable.tables.persistence import index_update
+from cardtable.tables.persistence import notices
 from cardtable.tables.persistence.repository import Conflict, Repository
 from cardtable.tables.persistence.transaction import Transaction
 from cardtable.v1 import game_service_pb2 as api
@@ -88,7 +88,7 @@ class GameCalls:
         config = table.config
         config.check_host(caller, "delete the game")
         hosts = IdempotencyRecord(idempotency_key, config.read().host_hash + config.owner.encode())
-        removal = index_update.deletion(config.owner, self._store.now()) if config.owner else None
+        removal = notices.deletion(config.owner, self._store.now()) if config.owner else None
         return await self._store.games.delete(game_id, hosts, removal)
 
     def _check_bot_moves(self, request: api.NewGameRequest) -> None:

@@ -1,9 +1,10 @@
 """What an operator decides about tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cardtable.tables.model.backend_keys import BackendKeys
+from cardtable.tables.model.webhook import Webhook
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Limits:
     api_keys: tuple[str, ...] = field(repr=False)
     backend_keys: BackendKeys
     backend_max_live_games: Mapping[str, int]
+    backend_webhooks: Sequence[Webhook]
 
     @property
     def needs_key(self) -> bool:

@@ -56,6 +56,7 @@ class RematchCalls:
             transaction = await Transaction.create(
                 setup, self._store, CAUSE_PLAYER, idempotency=record
             )
+            transaction.rematch_of = old.config.game_id
             await commit_change(self._repository, transaction)
         except (Conflict, Refusal) as failure:
             # Another seat was first, and no cap refuses a game that exists.

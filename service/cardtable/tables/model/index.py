@@ -46,3 +46,8 @@ def entries_of(setup: Setup, status: GameStatus.ValueType) -> list[str]:
 
 def game_id_in(sort_key: str) -> str:
     return sort_key[_ORDER_DIGITS:]
+
+
+def newest_first(sort_key: str) -> int:
+    """Orders sort keys in reverse. All have the same length."""
+    return -int.from_bytes(sort_key.encode())

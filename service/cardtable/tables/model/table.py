@@ -52,6 +52,11 @@ class Table:
         return b"".join(self.receipts[self.config.seats :]) if seat is None else self.receipts[seat]
 
     @property
+    def seat_to_move(self) -> int | None:
+        """As `turn`, but a paused game is nobody's turn."""
+        return None if self.config.paused else self.turn
+
+    @property
     def is_over(self) -> bool:
         return self.turn is None and self.config.game.result(self.state) is not None
 

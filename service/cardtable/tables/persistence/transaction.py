@@ -33,7 +33,17 @@ _serials = itertools.count()
 class Transaction:
     """One or more new versions on top of `base`. They are committed together or not at all."""
 
-    __slots__ = ("_store", "base", "entries", "idempotency", "now", "parts", "receipt", "table")
+    __slots__ = (
+        "_store",
+        "base",
+        "entries",
+        "idempotency",
+        "now",
+        "parts",
+        "receipt",
+        "rematch_of",
+        "table",
+    )
 
     def __init__(self, base: Table, store: Store) -> None:
         """Calls use `Repository.begin`, which first asks about outages."""
@@ -45,6 +55,8 @@ class Transaction:
         self.parts: dict[str, bytes] = {}
         self.idempotency: IdempotencyRecord | None = None
         self.receipt: PendingReceipt | None = None
+        # For a rematch's first version, the id of the game that it follows.
+        self.rematch_of = ""
         self._store = store
 
     @classmethod
