@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -26,10 +26,21 @@ from cardtable.tables.model.errors import invalid
 _INTEGER = re.compile("-?[0-9]{1,20}")
 _DURATION = re.compile(r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PLAIN_TYPES = {FieldDescriptor.TYPE_STRING: str, FieldDescriptor.TYPE_BOOL: bool}
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 # No card and no picking up is no move, but a bid of 0 is one, and so is a game with default rules.
 _TYPES_UNUSED_AT_ZERO = (FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL)
 _NOT_AN_OBJECT = "The body must be a JSON object."
+
+
+class _Name(NamedTuple):
+    """A name in a JSON object, and the field that it stands for."""
+
+    text: str
+    attribute: str
+    # The Python type whose values the field takes as they are, if there is one.
+    plain_type: type | None
+    field: Any
 
 
 class _Member(NamedTuple):
@@ -47,18 +58,39 @@ def parse_json(method: Method, data: bytes) -> Any:
 
 def fill(message: Any, members: Any, path: str = "") -> None:
     """`path` names the message in refusals; the body's own is empty."""
-    fields, slots = _fields_by_name(message.DESCRIPTOR), dict[Any, list[_Member]]()
-    for name, value in _object(members, path).items():
+    members = _object(members, path)
+    for slot in _slots(message.DESCRIPTOR, tuple(members), path):
+        name, attribute, plain_type, _ = slot[0]
+        value = members[name]
+        # Nearly every member of a move takes this way, which needs no check or conversion.
+        if len(slot) == 1 and type(value) is plain_type and (plain_type is bool or value.isascii()):
+            setattr(message, attribute, value)
+        else:
+            _fill_slot(message, members, slot, path)
+
+
+@lru_cache(maxsize=256)
+def _slots(descriptor: Descriptor, names: tuple[str, ...], path: str) -> list[list[_Name]]:
+    """An object's names, with those together that set the same field or oneof."""
+    fields, slots = _fields_by_name(descriptor), dict[Any, list[_Name]]()
+    for name in names:
         field = fields.get(name)
         if field is None:
-            raise _unknown(name, message.DESCRIPTOR, path)
-        if value is None or (value == "" and field.type != FieldDescriptor.TYPE_STRING):
-            continue
-        member = _Member(field, value, f"{path}.{name}" if path else name)
-        slots.setdefault(field.containing_oneof or field, []).append(member)
-    for rivals in slots.values():
-        if chosen := rivals[0] if len(rivals) == 1 else _choose(type(message), rivals):
-            _set(message, *chosen)
+            raise _unknown(name, descriptor, path)
+        plain_type = None if field.is_repeated else _PLAIN_TYPES.get(field.type)
+        known = _Name(name, field.name, plain_type, field)
+        slots.setdefault(field.containing_oneof or field, []).append(known)
+    return list(slots.values())
+
+
+def _fill_slot(message: Any, members: dict[str, Any], slot: list[_Name], path: str) -> None:
+    rivals = []
+    for name, _, _, field in slot:
+        value = members[name]
+        if value is not None and (value != "" or field.type == FieldDescriptor.TYPE_STRING):
+            rivals.append(_Member(field, value, f"{path}.{name}" if path else name))
+    if rivals and (chosen := rivals[0] if len(rivals) == 1 else _choose(type(message), rivals)):
+        _set(message, *chosen)
 
 
 def _object(value: Any, where: str) -> dict[str, Any]:
