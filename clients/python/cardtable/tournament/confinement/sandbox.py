@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import landlockpy
-import seccompy
 from landlockpy import AccessFS, Ruleset, Scope
 
 from cardtable.tournament.confinement import launcher, syscalls
@@ -37,10 +36,14 @@ def why_unavailable() -> str | None:
     """Why this system cannot confine a bot, if it cannot."""
     if sys.platform != "linux" or os.uname().machine not in ("x86_64", "aarch64"):
         return "that takes Linux, on x86-64 or ARM64"
+    try:
+        syscalls.libseccomp()
+    except (RuntimeError, OSError):
+        return "libseccomp is not installed (the package libseccomp2 on Debian and Ubuntu)"
     with suppress(OSError):
-        if landlockpy.supported() and seccompy.supported():
+        if landlockpy.supported():
             return None
-    return "Landlock (Linux 5.13 or later) or seccomp is missing, switched off or blocked"
+    return "Landlock, which came with Linux 5.13, is missing, switched off or blocked"
 
 
 def looks_refused(stderr: str) -> bool:
@@ -72,10 +75,7 @@ class Sandbox:
 
     def seal(self, pid: int) -> bytes:
         """Adds what depends on the process's id. The launcher waits for the result."""
-        filters = [syscalls.general_filter()]
-        if Scope.SIGNAL not in self._rules.scoped:
-            # First, since the general filter forbids adding another.
-            filters.insert(0, syscalls.signal_filter(pid))
+        filters = syscalls.filters(None if Scope.SIGNAL in self._rules.scoped else pid)
         with self._rules:
             self._rules.allow_path(f"/proc/{pid}", AccessFS.READ_FILE | AccessFS.READ_DIR)
         _lower_limit(pid, resource.RLIMIT_CORE, 0)

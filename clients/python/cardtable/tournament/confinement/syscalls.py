@@ -1,4 +1,4 @@
-"""The system calls that a confined bot may make, as seccomp filters.
+"""The system calls that a confined bot may make, as seccomp filters that libseccomp compiles.
 
 Landlock decides which files a bot opens. These filters close the other ways to reach a process:
 sockets, signals, System V and POSIX IPC, keys, tracing, locks, and changes to a file's metadata.
@@ -9,12 +9,8 @@ import errno
 import os
 import signal
 import socket
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cache
-
-from seccompy import Action, ArgCmp, CmpOp, Filter
-from seccompy.syscalls import syscall_nr
+from functools import lru_cache
+from typing import Any
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range
@@ -35,11 +31,12 @@ _ALLOWED = """
     getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid getgroups getresuid
     getresgid capget getpriority sched_yield sched_getaffinity sched_getparam sched_getscheduler
     sched_get_priority_min sched_get_priority_max
+    open openat kill tkill tgkill futex
 """
 # These succeed and do nothing. SQLite locks even a file that it only reads, and copying a file
 # sets the copy's mode and times.
 _IGNORED = "flock chmod fchmod fchmodat utime utimes utimensat futimesat"
-# A bot stays in its process group, by which it is paused, measured and killed.
+# A bot has no network, and stays in the process group by which it is paused, measured and killed.
 _REFUSED = "socket bind connect listen setsid setpgid setpriority sched_setaffinity truncate"
 # Programs take this error to mean that the file system lacks the feature, and carry on.
 _UNSUPPORTED = "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr fallocate"
@@ -59,83 +56,98 @@ _PRCTLS = (3, 15, 16, 23, 51, 0x53564D41)
 # CLONE_PARENT, and the flag of each kind of namespace.
 _FORBIDDEN_CLONE_FLAGS = 0x8000 | 0x7E02_0000
 _CLONE_EXIT_SIGNAL = 0xFF
-_FUTEX_PRIVATE, _FUTEX_COMMAND = 0x80, 0x7F
-# FUTEX_WAIT and FUTEX_WAIT_BITSET, with which a thread is joined.
-_FUTEX_WAITS = (0, 9)
+_FUTEX_COMMAND_AND_PRIVATE_FLAG = 0xFF
+# Every command but FUTEX_WAIT and FUTEX_WAIT_BITSET, with which a thread is joined.
+_FUTEX_WAKES = set(range(14)) - {0, 9}
 _SOCKET_TYPE = 0xF
+_UNKNOWN_CALL = -1
 
 
-@cache
-def general_filter() -> bytes:
-    """The filter of every confined bot. Of a call's rules, the first that matches decides."""
-    rules = Filter(default=Action.ERRNO | errno.ENOSYS)
-    for name in _on_this_processor(_ALLOWED):
-        rules.allow(name)
-    for name in _on_this_processor(_IGNORED):
-        rules.errno(name, 0)
-    for name in _on_this_processor(_REFUSED):
-        rules.errno(name, errno.EACCES if name == "socket" else errno.EPERM)
-    for name in _on_this_processor(_UNSUPPORTED):
-        rules.errno(name, errno.EOPNOTSUPP)
+def libseccomp() -> Any:
+    """Imported late, since that raises `RuntimeError` on a system without the library."""
+    import pyseccomp  # type: ignore[import-untyped]
 
+    return pyseccomp
+
+
+def filters(only_signal: int | None) -> list[bytes]:
+    """In the order to install them. A call must pass both.
+
+    With `only_signal`, the bot can signal that process alone. That is for kernels before 6.12,
+    where Landlock cannot keep signals within the sandbox.
+    """
+    return [_exceptions(only_signal), _allowed_calls()]
+
+
+@lru_cache(1)
+def _allowed_calls() -> bytes:
+    rules = _Filter(default=errno.ENOSYS)
+    rules.add(None, _ALLOWED)
+    rules.add(0, _IGNORED)
+    rules.add(errno.EPERM, _REFUSED)
+    rules.add(errno.EOPNOTSUPP, _UNSUPPORTED)
+    for command in _LOCK_FCNTLS:
+        rules.add(0, "fcntl", _is(1, command))
+    for command in _FCNTLS:
+        rules.add(None, "fcntl", _is(1, command))
+    for request in _IOCTLS:
+        rules.add(None, "ioctl", _is(1, request))
+    for option in _PRCTLS:
+        rules.add(None, "prctl", _is(0, option))
+    for exit_signal in (0, signal.SIGCHLD):
+        rules.add(None, "clone", _is(0, exit_signal, _FORBIDDEN_CLONE_FLAGS | _CLONE_EXIT_SIGNAL))
+    # Not a pair of datagram sockets, which can send to any address.
+    for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
+        rules.add(None, "socketpair", _is(1, kind, _SOCKET_TYPE))
+    # Process 0 is the caller itself.
+    rules.add(None, "prlimit64", _is(0, 0))
+    return rules.compiled()
+
+
+@lru_cache(1)
+def _exceptions(only_signal: int | None) -> bytes:
+    """The uses of allowed calls that are refused."""
+    rules = _Filter(default=None)
     # Before Linux 6.2, Landlock lets a file be emptied by an open that does not ask to write.
-    for name in _on_this_processor("open openat"):
-        flags = 1 if name == "open" else 2
-        rules.errno(name, errno.EACCES, args=[_is(flags, os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC)])
-        rules.errno(name, errno.EACCES, args=[_is(flags, os.O_ACCMODE, os.O_ACCMODE)])
-        rules.allow(name)
-
+    for name, flags in (("open", 1), ("openat", 2)):
+        rules.add(errno.EACCES, name, _is(flags, os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC))
+        rules.add(errno.EACCES, name, _is(flags, os.O_ACCMODE, os.O_ACCMODE))
     # SIGCONT would wake a bot between its turns. It could also come from a timer, a child's exit
     # or a file's owner, which is why timer_create and most of clone, fcntl and prctl are missing.
     for name, position in _SIGNALLING.items():
-        rules.errno(name, errno.EPERM, args=[_is(position, signal.SIGCONT)])
-        rules.allow(name)
-    clone_mask = _FORBIDDEN_CLONE_FLAGS | _CLONE_EXIT_SIGNAL
-    _allow_only(rules, "clone", [_is(0, each, clone_mask) for each in (0, signal.SIGCHLD)])
-
-    for command in _LOCK_FCNTLS:
-        rules.errno("fcntl", 0, args=[_is(1, command)])
-    _allow_only(rules, "fcntl", [_is(1, each) for each in _FCNTLS], errno.EINVAL)
-    _allow_only(rules, "ioctl", [_is(1, each) for each in _IOCTLS], errno.ENOTTY)
-    _allow_only(rules, "prctl", [_is(0, each) for each in _PRCTLS], errno.EINVAL)
-    _allow_only(rules, "prlimit64", [_is(0, 0)])
-    # A datagram socket, even one of a pair, can send to any address.
-    connected = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
-    _allow_only(rules, "socketpair", [_is(1, each, _SOCKET_TYPE) for each in connected])
+        rules.add(errno.EPERM, name, _is(position, signal.SIGCONT))
+        if only_signal is not None:
+            rules.add(errno.EPERM, name, libseccomp().Arg(0, libseccomp().NE, only_signal))
     # A shared futex in a file that both can read would let one process wake another.
-    waits = [_is(1, each, _FUTEX_COMMAND) for each in _FUTEX_WAITS]
-    _allow_only(rules, "futex", [_is(1, _FUTEX_PRIVATE, _FUTEX_PRIVATE), *waits], errno.EINVAL)
-    return rules.program
+    for command in _FUTEX_WAKES:
+        rules.add(errno.EINVAL, "futex", _is(1, command, _FUTEX_COMMAND_AND_PRIVATE_FLAG))
+    return rules.compiled()
 
 
-def signal_filter(leader: int) -> bytes:
-    """Lets a bot signal only its first process, or its whole group.
+class _Filter:
+    """An outcome is None to allow a call, or else the error number that it returns unmade."""
 
-    It is for kernels before 6.12, where Landlock cannot keep signals within the sandbox.
-    """
-    rules = Filter(default=Action.ALLOW)
-    _allow_only(rules, "kill", [_is(0, target & _INT) for target in (leader, -leader, 0)])
-    _allow_only(rules, "tkill", [_is(0, leader)])
-    _allow_only(rules, "tgkill", [_is(0, leader)])
-    return rules.program
+    def __init__(self, default: int | None) -> None:
+        self._seccomp = libseccomp()
+        self._rules = self._seccomp.SyscallFilter(self._action(default))
+        self._rules.set_attr(self._seccomp.Attr.ACT_BADARCH, self._seccomp.KILL_PROCESS)
+
+    def add(self, outcome: int | None, names: str, *conditions: Any) -> None:
+        for name in names.split():
+            # An old libseccomp may not know the newest calls, which then stay forbidden.
+            if self._seccomp.resolve_syscall(self._seccomp.Arch.NATIVE, name) != _UNKNOWN_CALL:
+                self._rules.add_rule(self._action(outcome), name, *conditions)
+
+    def compiled(self) -> bytes:
+        with open(os.memfd_create("filter"), "w+b", buffering=0) as file:  # noqa: PTH123
+            self._rules.export_bpf(file)
+            file.seek(0)
+            return file.read()
+
+    def _action(self, outcome: int | None) -> Any:
+        return self._seccomp.ALLOW if outcome is None else self._seccomp.ERRNO(outcome)
 
 
-def _allow_only(
-    rules: Filter, name: str, cases: Iterable[ArgCmp], error: int = errno.EPERM
-) -> None:
-    for case in cases:
-        rules.allow(name, args=[case])
-    rules.errno(name, error)
-
-
-def _is(position: int, value: int, mask: int = _INT) -> ArgCmp:
+def _is(position: int, value: int, mask: int = _INT) -> Any:
     """The mask also leaves out an argument's upper 32 bits, as the kernel does."""
-    return ArgCmp(position, CmpOp.MASKED_EQ, value, mask)
-
-
-def _on_this_processor(names: str) -> Iterator[str]:
-    """ARM lacks the older calls, such as `open`."""
-    for name in names.split():
-        with suppress(ValueError):
-            syscall_nr(name)
-            yield name
+    return libseccomp().Arg(position, libseccomp().MASKED_EQ, mask, value)
