@@ -15,6 +15,7 @@ from cardtable.store.games import IdempotencyRecord
 from cardtable.store.sqlite.database import Database
 from cardtable.store.sqlite.file import back_up
 from cardtable.store.sqlite.store import SqliteStore
+from cardtable.store.transfer import SavedRecord
 from tests.store.commits import COMMITTED, creation, following, until
 from tests.store.stores import eventually, opened, refusal_of
 
@@ -116,6 +117,8 @@ async def test_a_full_file_refuses_changes_whole_until_a_game_is_deleted(path):
 async def test_expired_games_give_their_space_back(path, quick_upkeep):
     async with opened(SqliteStore(path)) as store:
         games = await add_games(store, 100)
+        records = [IdempotencyRecord(str(number), bytes(900), 0) for number in range(300)]
+        await asyncio.gather(*(store.restore(SavedRecord(5, record)) for record in records))
         assert len(all_bytes(path)) > 2_000_000
         ended = [following(game, "e2", expire_at=store.now()) for game in games]
         await asyncio.gather(*map(store.games.commit, ended))

@@ -14,7 +14,7 @@ from cardtable.store.sqlite.database import Database, now
 # Takes an id and the time.
 _GAME = "games WHERE id = ? AND expire_at > ?"
 _IDEMPOTENCY_VALUE = "SELECT value FROM idempotency WHERE shard = ? AND key = ? AND expire_at > ?"
-_PURGED_AT_ONCE = 16
+_GAMES_PER_PURGE, _RECORDS_PER_PURGE = 16, 256
 
 
 class SqliteGameStore:
@@ -179,11 +179,9 @@ def _purge_expired(sql: Connection) -> bool:
     games = sql.execute(
         "DELETE FROM games WHERE number IN "
         "(SELECT number FROM games WHERE expire_at <= ? AND backend = '' LIMIT ?)",
-        (now(), _PURGED_AT_ONCE),
+        (now(), _GAMES_PER_PURGE),
     )
-    records = sql.execute(
-        "DELETE FROM idempotency WHERE (shard, key) IN "
-        "(SELECT shard, key FROM idempotency WHERE expire_at <= ? LIMIT ?)",
-        (now(), 16 * _PURGED_AT_ONCE),
-    )
-    return bool(games.rowcount or records.rowcount)
+    query = "SELECT shard, key FROM idempotency WHERE expire_at <= ? LIMIT ?"
+    records = sql.execute(query, (now(), _RECORDS_PER_PURGE)).fetchall()
+    sql.executemany("DELETE FROM idempotency WHERE shard = ? AND key = ?", records)
+    return bool(games.rowcount or records)
