@@ -179,7 +179,7 @@ def _hand_over(transaction: Transaction, setup: Setup, seat: int, by_host: bool)
         table.clock = clock.next_turn(transaction.now)
     # Only once a turn without the host, or a player could win time by posing as a newcomer.
     elif player.kind == PLAYER_KIND_PLAYER and (by_host or setup.restarted_move != move_number):
-        table.clock = clock.credited(seat, clock.turn_used).next_turn(transaction.now)
+        table.clock = clock.next_turn(transaction.now, seat, clock.turn_used)
         if not by_host:
             setup.restarted_move = move_number
 

@@ -6,6 +6,7 @@ seat need no arithmetic of their own, and can come in any order.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from cardtable.store.due import Outage
@@ -44,8 +45,9 @@ class Outages:
         return sum(max(outage.end - max(outage.start, start), 0) for outage in self._outages)
 
 
-class Clock(NamedTuple):
-    """The seats' times, as they stood at `counted_at`."""
+@dataclass(slots=True)
+class Clock:
+    """The seats' times, as they stood at `counted_at`. It is never changed in place."""
 
     counted_at: int = 0
     # How much of its turn the seat to move has used.
@@ -55,22 +57,29 @@ class Clock(NamedTuple):
 
     def time_left(self, control: TimeControl, seat: int) -> int:
         """What the seat to move has until its deadline. The game must have a turn or a bank."""
+        used, turn = self.turn_used, control.turn
         if not self.banks:
-            return control.turn - self.turn_used
-        in_bank = max(self.banks[seat], SHORTEST_TURN_MS - self.turn_used)
-        return min(in_bank, control.turn - self.turn_used) if control.turn else in_bank
+            return turn - used
+        # Every move comes here, and a comparison costs a fraction of `min` or `max`.
+        left = self.banks[seat]
+        if left < SHORTEST_TURN_MS - used:
+            left = SHORTEST_TURN_MS - used
+        return turn - used if 0 < turn < left + used else left
 
     def charged(self, control: TimeControl, seat: int, now: int, outages: Outages) -> "Clock":
         """At `now`, if the seat's time has been running."""
-        lost = outages.since(self.counted_at)
-        used = max(min(now - self.counted_at - lost, self.time_left(control, seat)), 0)
+        since = self.counted_at
+        if now <= since:
+            # Replicas' clocks differ a little, and that must not move a deadline.
+            return self
+        lost = outages.since(since)
+        used = max(min(now - since - lost, self.time_left(control, seat)), 0)
         turn_used = self.turn_used + used
         if lost and control.turn:
             left_after_outage = control.turn - turn_used + now - outages.last_end
             if left_after_outage <= _FAIR_CHANCE_MS:
                 turn_used = 0
-        # Replicas' clocks differ a little, and that must not move a deadline.
-        return Clock(max(now, self.counted_at), turn_used, self._with_added(seat, -used))
+        return Clock(now, turn_used, self.banks and self._with_added(seat, -used))
 
     def waited(self, now: int) -> "Clock":
         """At `now`, for a seat that has no limit. Only a bot's delay depends on it."""
@@ -80,12 +89,13 @@ class Clock(NamedTuple):
         """At `now`, if no time has been running."""
         return Clock(now, self.turn_used, self.banks)
 
-    def next_turn(self, now: int) -> "Clock":
-        return Clock(now, 0, self.banks)
-
-    def credited(self, seat: int, amount: int) -> "Clock":
-        return Clock(self.counted_at, self.turn_used, self._with_added(seat, amount))
+    def next_turn(self, now: int, seat: int = 0, credit: int = 0) -> "Clock":
+        """With a turn that begins at `now`, and `credit` added to the seat's bank."""
+        return Clock(
+            now, 0, self._with_added(seat, credit) if credit and self.banks else self.banks
+        )
 
     def _with_added(self, seat: int, amount: int) -> tuple[int, ...]:
-        banks = self.banks
-        return banks and (*banks[:seat], max(banks[seat] + amount, 0), *banks[seat + 1 :])
+        banks = list(self.banks)
+        banks[seat] = max(banks[seat] + amount, 0)
+        return tuple(banks)

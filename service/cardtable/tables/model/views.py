@@ -77,8 +77,7 @@ def show_connected(view: View, connected: Iterable[bool]) -> None:
 
 
 def _show_banks(view: View, table: Table, now: int) -> None:
-    clock = table.clock if now == table.clock.counted_at else table.clock_at(now)
-    for player, left in zip(view.players[:], clock.banks, strict=True):
+    for player, left in zip(view.players[:], table.clock_at(now).banks, strict=True):
         player.MergeFromString(_time_left(left))
 
 

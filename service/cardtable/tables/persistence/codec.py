@@ -27,9 +27,12 @@ def encode(table: Table) -> bytes:
     message.receipts.extend(table.receipts)
     message.move_count = table.move_count
     message.position_version = table.position_version
-    message.counted_at, message.turn_used_ms, banks = table.clock
-    if banks:
-        message.banks_ms.extend(banks)
+    clock = table.clock
+    message.counted_at = clock.counted_at
+    if clock.turn_used:
+        message.turn_used_ms = clock.turn_used
+    if clock.banks:
+        message.banks_ms.extend(clock.banks)
     message.expire_at = table.expire_at
     message.sheet_rows = table.sheet_rows
     return sealed(message.SerializeToString())

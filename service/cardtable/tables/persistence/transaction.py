@@ -115,7 +115,7 @@ class Transaction:
         self._take(step)
         # An away seat earns nothing, or stepping away would refill its bank.
         if (increment := table.config.time_control.increment) and cause != CAUSE_HOUSE_BOT:
-            table.clock = table.clock.credited(seat, increment)
+            table.clock = table.clock.next_turn(self.now, seat, increment)
         if table.config.timeouts[seat] and cause == CAUSE_PLAYER:
             setup = table.config.read()
             setup.seats[seat].timeouts = 0
@@ -152,8 +152,9 @@ class Transaction:
         base, table = self.base, self.table
         if self.receipt:
             self.set_receipts(self.receipt.seat, self.receipt.packed(table.version))
-        due_at, live = table.due_at, not table.is_over
-        table.expire_at = self._expire_at()
+        waits_until, live = table.waits_until, not table.is_over
+        due_at = NOT_DUE if table.config.is_halted else waits_until
+        table.expire_at = self._expire_at(waits_until)
         return Commit(
             table.config.game_id,
             base.etag,
@@ -168,11 +169,11 @@ class Transaction:
             self.idempotency,
         )
 
-    def _expire_at(self) -> int:
+    def _expire_at(self, waits_until: int) -> int:
         base, table = self.base, self.table
         if base.is_over:
             return base.expire_at
-        ttl, waits_until = table.config.ttl_ms, table.waits_until
+        ttl = table.config.ttl_ms
         keep_until = self.now + ttl
         if waits_until != NOT_DUE:
             # The margin lets the game outlast an outage at its deadline.
