@@ -1,5 +1,5 @@
 # The figures in docs/performance.md. Each fails if an aim is missed. They need Linux.
-BENCHMARKS := compare spectators latency engine late_hand many_games data_file store_size backends watchers thinking outage
+BENCHMARKS := compare spectators latency engine late_hand many_games data_file store_size backends clocks watchers thinking outage
 BOARDGAMEIO := benchmarks/referee/boardgameio
 .PHONY: bench bench-all bench-setup
 

@@ -55,6 +55,15 @@ def test_a_whole_game_on_a_private_server_is_saved(start, tmp_path, capsys):
     assert "verified: 56" in run_here(capsys, "replay", tmp_path / "game.json", "--verify").out
 
 
+@pytest.mark.slow
+def test_banks_are_shown_and_the_host_forfeits_a_seat(sit):
+    player = sit(*KNOWN_HAND, "--bank", "3600", "--increment", "600")
+    player.type("3", "forfeit 2")
+    assert player.wait() == 0
+    for expected in ("Score +Time", "1h (09|10)m", "Crow forfeited, by the host's ruling"):
+        player.expect(expected)
+
+
 def test_a_blind_nil_passes_cards_in_a_game_with_jokers(sit):
     rules = ["--rule", "max_hands=1", "--rule", "start.scores=0,100,0,100"]
     player = sit("spades", "--preset", "jokers", "--seed", "example", "--bot", "random", *rules)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardtable.client import Client, InvalidArgument
+from cardtable.client import Client, InvalidArgument, Unauthenticated
 from cardtable.v1.view_pb2 import END_REASON_ABORTED
 
 
@@ -33,3 +33,21 @@ def test_a_table_is_run_from_its_invite_to_its_rematch(server):
         with pytest.raises(InvalidArgument) as raised:
             client.new_game("spades", turn_seconds=5, away_after=101)
         assert raised.value.metadata == {"field": "clock.awayAfter", "min": "1", "max": "100"}
+
+
+def test_a_private_game_with_banks_is_watched_and_adjudicated(server):
+    with Client(server.grpc_address) as client:
+        game = client.new_game("stortok", private=True, bank_seconds=90, increment_seconds=0.5)
+        game_id, host = game.game_id, game.host_token
+        assert game.view.clock.increment.ToMilliseconds() == 500
+        renewed = client.renew_watch_token(game_id, host)
+        for token in ("", game.watch_token):
+            with pytest.raises(Unauthenticated):
+                client.get_view(game_id, token)
+        assert max(p.time_left.seconds for p in client.get_view(game_id, renewed).players) == 90
+        second = client.replace_seat(game_id, host, 1, new_token=True, keep_tokens=True).token
+        assert (
+            client.get_view(game_id, second).hand == client.get_view(game_id, game.tokens[1]).hand
+        )
+        assert client.resign(game_id, host, seat=2).view.result.losers == [2]
+        assert game.watch_token not in repr(game)

@@ -66,6 +66,11 @@ def test_other_ways_of_saving_it_read_the_same(replay, saved, content):
     assert replay(saved(content)) == replay(SPADES)
 
 
+def test_a_bots_move_for_a_player_is_marked(replay, saved):
+    shown = replay(saved(RECORD | {"awayMoves": [6]})).out
+    assert shown.count("(by a bot)") == shown.count("8♣ (by a bot)") == 1
+
+
 def test_standard_input(replay, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
     assert replay("-") == replay(SPADES)
@@ -93,6 +98,7 @@ def test_standard_input(replay, monkeypatch):
             {"moves": "3", "result": {"reason": "END_REASON_TIMEOUT", "forfeitedSeat": 0}},
             "seat 0 forfeited, which it could not have",
         ),
+        ({"awayMoves": [170]}, "awayMoves should be numbers of moves, from 1 to 169"),
         ({"started": False}, "play never started"),
         ({"firstDealer": 4}, "firstDealer must be from 0 to 3"),
         ({"firstDealer": "north"}, "damaged.* firstDealer"),

@@ -54,7 +54,9 @@ def _save(name, game, redis, *reads, is_running=False):
     (game_key,), (log_key,) = (redis.keys(f"*:{kind}:{game.id}") for kind in ("game", "log"))
     fields, log = redis.pipeline().hgetall(game_key).lrange(log_key, 0, -1).execute()
     saved = {
-        "game": {name: vars(game)[name] for name in ("id", "tokens", "host", "invite")},
+        "game": {
+            name: getattr(game, name) for name in ("id", "tokens", "host", "invite", "spectator")
+        },
         "hashes": {game_key.decode(): {k.decode(): _text(v) for k, v in fields.items()}},
         "lists": {log_key.decode(): [_text(entry) for entry in log]},
         "running": is_running,
@@ -106,7 +108,7 @@ def _save_finished(api, redis):
 def _save_waiting(api, redis):
     clock = {"turn": "600s", "awayAfter": 2}
     game = Game(api, clock=clock, allowHints=True, lockSeats=True)
-    game.call("SetAway", game.tokens[2], away=True, requestId="stored away")
+    game.call("SetAway", game.host, seat=2, away=True, requestId="stored away")
     game.play(6)
     pause = ("PauseGame", game.host, {"paused": True, "requestId": "stored pause"})
     game.call(*pause[:2], **pause[2])
@@ -119,6 +121,13 @@ def _save_waiting(api, redis):
 
     game.id = game.call("Rematch", game.tokens[0])["gameId"]
     _save("stortok-rematch-waiting", game, redis)
+
+    game = Game(api, clock={"bank": "900s", "increment": "2s", "turn": "600s"}, private=True)
+    game.spectator = game.host
+    game.play(6)
+    game.call("ReplaceSeat", game.host, seat=0, newToken=True, keepTokens=True)
+    game.call("PauseGame", game.host, paused=True)
+    _save("spades-private-with-banks", game, redis)
 
     game = Game(api, BLIND_NIL_PASS)
     game.call("Bid", game.tokens[0], blind=True)

@@ -1,5 +1,7 @@
 """What is in Redis: its format, its size, and what happens when it is damaged."""
 
+import json
+from base64 import b64decode
 from datetime import datetime
 
 import pytest
@@ -8,18 +10,27 @@ from google.protobuf.json_format import ParseDict
 from cardtable.engine import records
 from cardtable.storage import FORMAT
 from cardtable.storage.v1.table_pb2 import Setup, Snapshot
-from cardtable.tables.persistence.codec import sealed
+from cardtable.tables.persistence.codec import decode, sealed
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.spades_pb2 import SpadesRules
 from cardtable.v1.view_pb2 import Result
-from tests.service.stored_fixtures import FIXTURES, make_due, restore, without_times
+from tests.service.stored_fixtures import FIXTURES, FOLDER, make_due, restore, without_times
 from tests.support.games import Game, new_id
 from tests.support.ports import wait_until
 from tests.support.wire import refusal
 
 
-def test_each_earlier_format_has_fixtures():
-    assert {path.parent.name for path in FIXTURES} >= {f"format-{n}" for n in range(1, FORMAT)}
+def test_each_format_has_fixtures():
+    assert {path.parent.name for path in FIXTURES} == {f"format-{n + 1}" for n in range(FORMAT)}
+
+
+def test_a_game_paused_in_format_2_keeps_the_time_that_its_turn_had_used():
+    saved = json.loads((FOLDER / "format-2/spades-paused-with-one-away.json").read_text())
+    (fields,) = saved["hashes"].values()
+    data = b64decode(fields["snapshot"])
+    stored = Snapshot.FromString(data)
+    used = Setup.FromString(stored.setup).paused_at - stored.counted_at
+    assert decode(data).clock.turn_used == used > 0
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}/{path.stem}")

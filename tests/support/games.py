@@ -34,6 +34,9 @@ def versions(updates):
 
 
 class Game:
+    # The token with which the public view is asked for.
+    spectator = None
+
     def __init__(self, api, request=ONE_HAND, **more):
         self.api = api
         self.created = api.call("NewGame", **request, **more)
@@ -48,7 +51,7 @@ class Game:
         return (api or self.api).watch(token, gameId=self.id, **fields)
 
     def view(self, seat=None, api=None, **fields):
-        token = None if seat is None else self.tokens[seat]
+        token = self.spectator if seat is None else self.tokens[seat]
         return self.call("GetView", token, api, **fields)["view"]
 
     def history(self, token=None, api=None):

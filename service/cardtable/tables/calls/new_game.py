@@ -80,13 +80,13 @@ def _set_pace(frame: View, request: NewGameRequest) -> None:
 
 def _set_clock(clock: Clock, asked: Clock) -> None:
     # Some clients send every field, so a zero is the same as none.
+    if asked.increment.ByteSize() and not asked.bank.ByteSize():
+        message = "clock.increment is added to a bank. Give clock.bank too, or leave it out."
+        raise invalid(message, field="clock.increment")
     if not (asked.turn.ByteSize() or asked.bank.ByteSize()):
         shortest, longest = f"{SHORTEST_TURN_MS / 1000}s", f"{_LONGEST_CLOCK_MS // 1000}s"
         message = f"A clock needs clock.turn, clock.bank or both, from {shortest} to {longest}."
         raise invalid(message, field="clock.turn", min=shortest, max=longest)
-    if asked.increment.ByteSize() and not asked.bank.ByteSize():
-        message = "clock.increment is added to a bank. Give clock.bank too, or leave it out."
-        raise invalid(message, field="clock.increment")
     for name, least in (("turn", SHORTEST_TURN_MS), ("bank", SHORTEST_TURN_MS), ("increment", 0)):
         if (duration := getattr(asked, name)).ByteSize():
             validation.check_duration(duration, f"clock.{name}", least, _LONGEST_CLOCK_MS)

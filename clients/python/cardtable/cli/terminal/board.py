@@ -1,5 +1,6 @@
 """A view, drawn."""
 
+import math
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
@@ -71,7 +72,7 @@ def rules_page(text: RulesText) -> RenderableType:
 def _bank(player: Player) -> str:
     if player.kind == PLAYER_KIND_BOT:
         return ""
-    minutes, seconds = divmod(player.time_left.seconds, 60)
+    minutes, seconds = divmod(math.ceil(player.time_left.ToMilliseconds() / 1000), 60)
     return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
 
 
