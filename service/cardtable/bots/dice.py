@@ -33,7 +33,7 @@ def fraction(dice: Dice) -> float:
 
 @portable
 def any_of(dice: Dice, cards: int) -> int:
-    """One member of a set. The first few steps have no branch to mispredict, and usually do."""
+    """A random member of a set. The first loop has no branch to mispredict, and often suffices."""
     skipped = below(dice, count(cards))
     for step in range(6):
         cards &= cards - (step < skipped)

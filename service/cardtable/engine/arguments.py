@@ -28,7 +28,7 @@ def read_view(view: AnyView) -> View:
 
 
 def as_dict(message: View | Move) -> dict[str, Any]:
-    """A move as a bot answers it, or a view with all that a bot is sent."""
+    """A move as the dict that a bot answers with, or a view as the dict that a bot is sent."""
     if not isinstance(message, View | Move):
         raise wrong_type("message", "a Move or a View", message)
     return MessageToDict(message, always_print_fields_with_no_presence=True)
@@ -46,7 +46,7 @@ def read_message(kind: type[_Message], given: object, name: str) -> _Message:
 
 
 def whole_number(given: Any, name: str) -> int:
-    """NumPy's integers will do."""
+    """An integer argument as an `int`. NumPy's integers are accepted too."""
     try:
         return index(given)
     except TypeError:

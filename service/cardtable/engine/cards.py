@@ -114,7 +114,7 @@ def _squeezed(text: str) -> str:
 
 
 def _suit_namer(suit: int) -> Callable[[int], tuple[str, ...]]:
-    """Names any of a suit's holdings, working each out once. The jokers go with the spades."""
+    """A cached function from a set of one suit's ranks to their names. Jokers count as spades."""
     cards = NAMES[13 * suit :]
 
     @cache

@@ -1,4 +1,4 @@
-"""The one way to say no."""
+"""`Refusal`, the error for any request that breaks a rule, and helpers for its messages."""
 
 
 class Refusal(Exception):
@@ -19,7 +19,7 @@ class Refusal(Exception):
 
 
 def wrong_type(name: str, wanted: str, given: object) -> TypeError:
-    """For the library's callers. The service's arguments have their types already."""
+    """The error for a library argument of the wrong type. The service never raises it."""
     return TypeError(f"{name} must be {wanted}, not {type(given).__name__}.")
 
 

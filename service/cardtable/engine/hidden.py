@@ -1,4 +1,4 @@
-"""Dealing unseen cards at random to seats that cannot each hold just any of them."""
+"""Dealing unseen cards at random, within limits on what each seat can hold."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

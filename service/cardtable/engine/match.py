@@ -78,7 +78,7 @@ class Match:
         return matches
 
     def clone(self) -> Self:
-        """A match that goes its own way from here, with the same cards to come."""
+        """An independent copy, with the same hidden cards and the same deals to come."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.decks, twin.moves, twin.steps = self.decks[:], self.moves[:], self.steps[:]
@@ -183,5 +183,5 @@ class Match:
 
 
 def _rng(seed: str | int | None) -> random.Random:
-    # A tournament seeds the `random` module before each move, so a bot's play repeats.
+    # A tournament seeds the `random` module before each move, so that games are repeatable.
     return random.Random(random.getrandbits(64) if seed is None else seed_text(seed))

@@ -1,4 +1,4 @@
-"""What every game asks of a move before its own rules have their say."""
+"""Checks and refusals of moves that are the same in every game."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

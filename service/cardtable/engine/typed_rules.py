@@ -23,7 +23,7 @@ def read_rules(game: str, asked: AskedRules) -> Message:
         asked = [asked]
     if isinstance(asked, Iterable) and not isinstance(asked, Mapping):
         asked = dict(map(_key_and_value, asked))
-    # The message's own fields and values, which include an enum's numbers.
+    # First try the message's own field names and values, which include an enum's numbers.
     with suppress(TypeError, ValueError):
         fields: dict[str, Any] = {game: {} if asked is None else asked}
         message: Message = getattr(Preset(**fields), game)

@@ -1,4 +1,4 @@
-"""Pieces of messages for people."""
+"""Helpers for writing messages and rules in English."""
 
 from collections.abc import Iterable, Mapping
 

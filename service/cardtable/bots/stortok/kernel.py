@@ -11,9 +11,9 @@ from cardtable.bots.stortok.table import Table, legal_moves, make_move
 SEEN, GUESSED, PLAYED_OUT = range(3)
 ROWS = 3
 
-# The share of moves in a playout that are random, so that it does not rest on one line of play.
-WHIM = 0.02
-# Fitted to the hands held in self-play: `hoarding` for each card that a player has drawn.
+# The share of moves in a playout that are random, so that playouts try many lines of play.
+RANDOM_MOVE_SHARE = 0.02
+# How much `hoarding` grows with each card that a player has drawn. Fitted to self-play.
 HOARDING_PER_DRAW = 0.14
 
 
@@ -50,7 +50,7 @@ def escapes(table: Table, styles: list[Style], dice: Dice, seat: int) -> bool:
     while table.holding >> seat & 1:
         if count(table.holding) == 1:
             return False
-        if fraction(dice) < WHIM:
+        if fraction(dice) < RANDOM_MOVE_SHARE:
             make_move(table, any_of(dice, legal_moves(table)))
         else:
             make_move(table, choose_move(table, styles[stage(table)]))

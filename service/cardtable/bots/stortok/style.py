@@ -16,14 +16,14 @@ class Style:
     worth_high_trump: float = 0.0
     worth_suit_length: float = 0.0
 
-    # How much it recommends a card that the next player cannot beat it, and when that counts more.
+    # The merit of a card that the next player cannot beat, and what each situation adds to it.
     blocks_as_lead: float = 0.0
     blocks_as_reply: float = 0.0
     blocks_short_hand: float = 0.0
     blocks_with_one_loser: float = 0.5
     blocks_with_weak_card: float = 0.0
     blocks_per_own_card: float = 0.0
-    # How much it recommends a card that the next player would have to spend a strong one on.
+    # The merit of a card that costs the next player a strong one to beat.
     forces: float = 0.0
     # The worth of a card counts this much more on a lead.
     thrift_as_lead: float = 0.0
@@ -50,7 +50,7 @@ STYLES = load_styles(Style, __file__)
 
 
 def style_names(table: Table) -> list[str]:
-    """One name a stage. Mixed rules borrow from the preset that treats a pick-up as they do."""
+    """The style's name for each stage. Custom rules use the preset with the same pick-up rule."""
     preset = "traditional" if table.pick_up_ends_trick else "classic"
     return [f"{preset} {name}" for name in STAGES]
 

@@ -28,7 +28,7 @@ _DEUCE_SET, _JOKER_SET = card_set(_DEUCES), card_set(JOKERS)
 class Deck(NamedTuple):
     """Every trump is a spade here, whatever is printed on it."""
 
-    # In the order from which they are shuffled.
+    # The cards, in the order that a shuffle starts from.
     cards: tuple[Card, ...]
     whole: CardSet
     # The cards of each suit, and the suit of each card.
@@ -36,9 +36,9 @@ class Deck(NamedTuple):
     suit_of: bytes
     # By card: its place among the trumps, from 1 for the lowest; 0 if it is none.
     strength: bytes
-    # Highest first.
+    # The trumps, highest first.
     trumps: tuple[Card, ...]
-    # The lowest club, which some rules have open the first trick.
+    # The lowest club, which must lead the first trick under some rules.
     opener: Card
     names_in: Namer
 

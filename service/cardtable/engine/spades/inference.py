@@ -12,7 +12,7 @@ from cardtable.v1.view_pb2 import View
 
 
 def cards_played(view: View) -> Iterator[tuple[int, int, Card]]:
-    """This hand's cards in order, each after its place in its trick and its seat."""
+    """The cards played in this hand, in order, as (place in the trick, seat, card)."""
     table, seats = view.spades, len(view.players)
     for trick in (*table.tricks, table.trick):
         for place, name in enumerate(trick.cards[:]):
@@ -46,6 +46,6 @@ def spades_dealt(view: View, deck: Deck) -> list[range]:
         if is_mirror or (rules.bidding == pb.SPADES_BIDDING_WHIZ and bid.tricks):
             is_second = rules.partnerships and partner_of(seat) in order[:place]
             highest = size - (table.bids[partner_of(seat)].tricks if is_second else 0)
-            # The highest bid may have been cut from more.
+            # A bid of all the tricks left may have been capped, so it may stand for more spades.
             counts[seat] = range(bid.tricks, (size if bid.tricks == highest else bid.tricks) + 1)
     return counts

@@ -17,7 +17,7 @@ SUICIDE_MINIMUM = 4
 class _Bidder(NamedTuple):
     rules: SpadesRules
     spades: int
-    # None without a partner, and until the partner has bid.
+    # The partner's bid; None without a partner, and until the partner has bid.
     partners_bid: int | None
     # The tricks that the side can still bid.
     highest: int
@@ -25,12 +25,12 @@ class _Bidder(NamedTuple):
 
 class _Bidding(NamedTuple):
     legal: Callable[[_Bidder], Sequence[int]]
-    # Tells a bidder, who bid this many tricks, what to bid instead.
+    # Given a refused bid, says what to bid instead.
     advice: Callable[[_Bidder, int], str]
 
 
 def legal_bids(state: SpadesState, board: SpadesView, seat: int) -> Sequence[int]:
-    """Lowest first, and never empty."""
+    """The bids allowed, lowest first. There is always at least one."""
     return _BIDDINGS.get(state.rules.bidding, _FREE).legal(_bidder(state, board, seat))
 
 

@@ -10,7 +10,7 @@ from cardtable.engine.spades.tricks import spades_lead_freely
 
 
 def quick_playout(state: SpadesState, rng: Random) -> list[int] | None:
-    """Takes over within a trick, when the bids, the passes and the opening lead are behind."""
+    """The points after the hand. None until a card lies in the trick, after any passing."""
     if not state.trick or state.turn is None:
         return None
     deck, board, seats, random = state.deck, state.read_board(), len(state.hands), rng.random

@@ -4,7 +4,7 @@ from cardtable.engine.options import Preset
 from cardtable.v1 import spades_pb2 as pb
 from cardtable.v1.spades_pb2 import SpadesBidding, SpadesRules
 
-# What the house rules are in rules that leave them out.
+# The default of each house rule.
 HOUSE_DEFAULTS = SpadesRules(
     deck=pb.SPADES_DECK_STANDARD,
     bidding=pb.SPADES_BIDDING_FREE,

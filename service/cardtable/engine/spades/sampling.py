@@ -24,7 +24,7 @@ from cardtable.engine.spades.state import BLIND, PLAYING, SpadesState
 from cardtable.v1.spades_pb2 import SPADES_FIRST_LEAD_TWO_OF_CLUBS, SpadesRules, SpadesView
 from cardtable.v1.view_pb2 import View
 
-# More than one is needed only where opponents have passed cards after bidding their spades.
+# The limit on attempts at one sample. Only passes after mirror or whiz bids can make one fail.
 _MAX_TRIES = 20_000
 
 
@@ -137,7 +137,7 @@ def _undo_passes(
 
 
 def _guess_pass(deck: Deck, hand: CardSet, count: int, rng: Random) -> list[Card]:
-    """Any number of spades is as likely as another, so that one which fits the bids soon comes."""
+    """Random cards, with each number of spades equally likely, to fit the bids in few tries."""
     spades, others = cards_in(hand & deck.suits[SPADES]), cards_in(hand & ~deck.suits[SPADES])
     spade_count = rng.randint(max(count - len(others), 0), min(count, len(spades)))
     return rng.sample(spades, spade_count) + rng.sample(others, count - spade_count)

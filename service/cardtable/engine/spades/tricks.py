@@ -78,7 +78,7 @@ def _take_trick(state: SpadesState, leader: int, trick: CardBytes) -> tuple[int,
 
 
 def _must_lead_opener(state: SpadesState, hand: CardSet) -> bool:
-    # Under this rule the card is gone after the first lead, so holding it means that this is it.
+    # Under this rule the card is played first, so a seat that holds it is making the first lead.
     return hand >> state.deck.opener & 1 == 1 and (
         state.rules.first_lead == SPADES_FIRST_LEAD_TWO_OF_CLUBS
     )
@@ -104,7 +104,7 @@ def _refusal(state: SpadesState, seat: int, card: Card) -> Refusal:
         message = f"The {rank} of clubs opens the first trick: play {choices[0]}."
         return Refusal("MUST_LEAD_TWO_OF_CLUBS", message, choices=choices)
 
-    # A spade that does not look like one is the likeliest cause of the mistake.
+    # The likeliest cause of the mistake is a joker or the 2D, which count as spades.
     involved = allowed | card_set([card, *state.trick[:1]])
     odd = deck.names_in(involved & deck.suits[SPADES] & ~SUIT_SETS[SPADES])
     facts: dict[str, object] = {"choices": choices, **({"countAsSpades": odd} if odd else {})}

@@ -10,7 +10,7 @@ from cardtable.engine.stortok.turns import STALL_LIMIT
 
 
 def quick_playout(state: StortokState, rng: Random) -> list[int] | None:
-    """The rules of `turns`, on local variables."""
+    """The points after the deal. It repeats the rules of `turns` on local variables, for speed."""
     if state.turn is None:
         return None
     rules, seats, random = state.rules, len(state.hands), rng.random

@@ -12,7 +12,7 @@ from cardtable.v1.view_pb2 import View
 
 
 def sample(rules: StortokRules, view: View, rng: Random) -> Iterator[StortokState]:
-    """A pick-up is always allowed, so it says nothing of the hand but the card that it adds."""
+    """Deals the unseen cards evenly. A pick-up is always allowed, so it rules out no card."""
     table = view.stortok
     held = [parse_set(known.cards) for known in table.known_cards]
     board = StortokView(
