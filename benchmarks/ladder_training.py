@@ -13,11 +13,16 @@ import numpy as np
 from benchmarks.playouts_kernel import deal
 from cardtable.bots.compiler import kernel, records
 from cardtable.bots.dice import Dice, any_of, below, fraction, seeded
-from cardtable.bots.network import LEVELS, ONE, UNITS, evaluate
+from cardtable.bots.network import LEVELS, ONE, UNITS, evaluate, start_layer
 from cardtable.bots.portable import count, lowest, portable
 from cardtable.bots.spades.bidding import choose_bid, numbered_bids
 from cardtable.bots.spades.card_play import choose_card
-from cardtable.bots.spades.features import FEATURES, card_features, position_features
+from cardtable.bots.spades.features import (
+    FEATURES,
+    POSITION_FEATURES,
+    card_features,
+    position_features,
+)
 from cardtable.bots.spades.kernel import bid_and_pass
 from cardtable.bots.spades.outlook import prospects, score_hand
 from cardtable.bots.spades.policy import WEIGHTS_PATH, play_tricks
@@ -116,12 +121,15 @@ def practise(
                 play(table, choose_card(table, style))
                 continue
             position = position_features(table)
+            layer = start_layer(weights, position)
             total = mean = 0.0
             choice, untried = lowest(cards), cards
             while untried:
                 card = lowest(untried)
                 untried &= untried - 1
-                merit = evaluate(weights, position + card_features(table, card)) / ONE
+                merit = (
+                    evaluate(weights, layer, POSITION_FEATURES, card_features(table, card)) / ONE
+                )
                 tables[1] = table
                 play(tables[1], card)
                 lead = lead_after(tables[1], style, weights, by_rule, table.turn)
@@ -157,10 +165,12 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=0.004, help="at first; it falls to 0")
     parser.add_argument("--entropy", type=float, default=1.0, help="the bonus, in points")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--afresh", action="store_true", help="start from random weights")
     options = parser.parse_args()
 
     shape = (FEATURES, LEVELS, UNITS)
-    exact = np.random.default_rng(options.seed).normal(0, 0.03, shape).astype("f4")
+    noise = np.random.default_rng(options.seed).normal(0, 0.03, shape)
+    exact = (noise if options.afresh else np.load(WEIGHTS_PATH) / ONE).astype("f4")
     dice = records(seeded(options.seed))
     tables = [before_play(Match("spades", rules, seats=n).view(0)) for rules, n, _ in TABLES]
     games = [(records(table, length=2), records(style_for(table)), dice) for table in tables]

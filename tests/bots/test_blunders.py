@@ -9,8 +9,9 @@ import pytest
 from cardtable.bots.registry import house_bot
 from cardtable.bots.spades.card_play import choose_card
 from cardtable.bots.spades.reading import as_it_stands, numbering
+from cardtable.bots.spades.standing import tricks_needed
 from cardtable.bots.spades.style import STYLES
-from cardtable.bots.spades.table import beaters
+from cardtable.bots.spades.table import beaters, suit_of
 from cardtable.engine.match import Match
 from tests.bots.games import preset_match
 
@@ -31,6 +32,10 @@ class Choice:
         self.is_last = table.played == 3
         self.nils = {seat for seat in range(4) if table.bids[seat] == table.won[seat] == 0}
         self.rival_nils = self.nils - {self.seat, self.partner}
+
+    def is_master(self, card):
+        unseen = self.table.unplayed & ~self.table.hands[self.seat]
+        return not unseen & suit_of(card) & beaters(card)
 
 
 @cache
@@ -62,6 +67,46 @@ def test_playing_last_it_seldom_takes_its_partners_trick(bot):
         return c.is_last and c.table.winner == c.partner and c.table.bids[c.partner] > 0
 
     assert share_taken(bot, kind, ["partnership"], at_least=CHANCES) < 0.03
+
+
+@either_bot
+def test_it_leaves_a_partners_master_card_alone_with_a_rival_still_to_play(bot):
+    def kind(c):
+        is_partners = c.table.winner == c.partner and c.table.bids[c.partner] > 0
+        return is_partners and not c.is_last and not c.nils and c.is_master(c.table.best)
+
+    allowed = 0 if bot == "heuristic" else 0.05
+    assert share_taken(bot, kind, ["partnership", "jokers"], at_least=50) <= allowed
+
+
+def short_of_its_contract(c):
+    """It needs at least a third of the tricks left, and can still get them."""
+    need, left = tricks_needed(c.table, c.seat), c.table.tricks_left
+    return not c.nils and left / 3 <= need <= left
+
+
+def test_playing_last_search_seldom_ducks_a_trick_that_its_contract_needs():
+    def kind(c):
+        return c.is_last and c.table.winner != c.partner and short_of_its_contract(c)
+
+    # Some of the rest are right: its top spades will make the contract anyway.
+    assert share_taken("search", kind, ["partnership"], at_least=100) > 0.85
+
+
+def test_search_seldom_throws_a_king_under_an_ace_while_its_contract_needs_tricks():
+    search, thrown = house_bot("spades", "search"), []
+    for seed in range(400):
+        match = Match("spades", "partnership", seed=f"kings {seed}")
+        for _ in range(20):
+            view = match.view(match.turn)
+            ace = [card for card in view.spades.trick.cards[:1] if card[0] == "A"]
+            kings = {"K" + card[1] for card in ace} & set(view.legal.cards)
+            guarded = any(card[0] in "23456789" for card in view.legal.cards)
+            if kings and guarded and short_of_its_contract(Choice(view)):
+                thrown.append(search.choose(view, seed).card in kings)
+            match.play(house_bot("spades", "heuristic").choose(view, 0))
+    assert len(thrown) >= 40
+    assert sum(thrown) <= len(thrown) / 40
 
 
 @either_bot
@@ -128,6 +173,16 @@ def test_it_bids_no_nil_when_one_trick_would_win_the_game(bot):
     tempted = [v for v in bidding_views(ahead) if v.seat % 2 == 0 and tuple(v.hand) in nil_hands]
     assert len(tempted) >= 20
     assert all(choose(view, seed).tricks > 0 for seed, view in enumerate(tempted))
+
+
+@either_bot
+@pytest.mark.parametrize("deck", ["standard", "jokers"])
+def test_it_bids_no_second_nil_when_partners_exchange_cards(bot, deck):
+    views = bidding_views({"nil_pass": 3, "deck": deck})
+    after_nil = (v for v in views if v.spades.bids[v.seat ^ 2].HasField("tricks"))
+    after_nil = (v for v in after_nil if v.spades.bids[v.seat ^ 2].tricks == 0)
+    bids = [house_bot("spades", bot).choose(view, 0).tricks for view in islice(after_nil, 15)]
+    assert len(bids) == 15 and min(bids) > 0
 
 
 @either_bot

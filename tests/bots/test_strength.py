@@ -7,6 +7,7 @@ from statistics import mean
 import pytest
 
 from cardtable.bots.registry import house_bot
+from cardtable.engine.match import Match
 from tests.bots.games import play_out, preset_match
 
 pytestmark = pytest.mark.slow
@@ -41,6 +42,24 @@ def test_heuristic_beats_random(table, least):
 def test_search_beats_heuristic_even_with_few_playouts(table):
     search = partial(import_module(house_bot(table[0], "search").module).choose, playouts=400)
     assert share_won(table, search, "heuristic", sets=25, hands=2) > 0.55
+
+
+@pytest.mark.parametrize("nil_pass", [0, 1, 3])
+@pytest.mark.parametrize(
+    "rules", ["preset=partnership", "preset=jokers", "preset=whiz", "deck=jokers"]
+)
+def test_heuristic_makes_most_of_its_nils(rules, nil_pass):
+    made = []
+    for seed in range(150 if nil_pass == 0 else 25):
+        asked = ["preset=partnership", rules, f"nil_pass={nil_pass}", "max_hands=1"]
+        match = Match("spades", asked, seed=seed)
+        play_out(match, ["heuristic"])
+        hand = match.view().spades.last_hand
+        made += [
+            won == 0 for bid, won in zip(hand.bids, hand.tricks_won, strict=True) if not bid.tricks
+        ]
+    assert len(made) >= 20
+    assert mean(made) >= (0.8 if nil_pass else 0.6)
 
 
 def test_heuristic_makes_most_of_its_contracts():

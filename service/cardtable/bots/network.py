@@ -9,27 +9,64 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 LEVELS = 16
 UNITS = 64
 # The integer that stands for a weight, or an output, of 1.
 ONE = 256
 
+_ROW = ir.VectorType(ir.IntType(16), UNITS)
 
-def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Written in LLVM's vectors, since Numba does not vectorise the loop by itself."""
-    weights = context.make_array(signature.args[0])(context, builder, arguments[0])
-    row, wide = ir.VectorType(ir.IntType(16), UNITS), ir.VectorType(ir.IntType(32), UNITS)
-    rows = builder.bitcast(weights.data, row.as_pointer())
-    hidden = row(None)
-    for feature in range(len(signature.args[1])):
-        level = builder.extract_value(arguments[1], feature)
-        top = level.type(LEVELS - 1)
+
+class _LayerType(types.Type):
+    """The hidden layer, held as one LLVM vector, since Numba does not vectorise its loops."""
+
+
+_LAYER = _LayerType("HiddenLayer")  # type: ignore[no-untyped-call]
+register_model(_LayerType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _ROW))
+
+
+def _start(_context: Any, weights: Any, features: Any) -> Any:
+    """The hidden layer after the first features, which a position's cards all share."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(weights)(context, builder, arguments[0])
+        return _add_rows(builder, _ROW(None), array, ir.IntType(64)(0), arguments[1])
+
+    return _LAYER(weights, _levels(features)), emit
+
+
+def _finish(_context: Any, weights: Any, layer: Any, first: Any, features: Any) -> Any:
+    """The output, given that layer and the other features, whose numbers start at `first`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(weights)(context, builder, arguments[0])
+        return _output(builder, _add_rows(builder, arguments[1], array, arguments[2], arguments[3]))
+
+    return types.int64(weights, layer, types.int64, _levels(features)), emit
+
+
+def _levels(features: Any) -> Any:
+    return types.UniTuple(types.int64, len(features))  # type: ignore[no-untyped-call]
+
+
+def _add_rows(builder: Any, layer: Any, weights: Any, first: Any, levels: Any) -> Any:
+    """Adds each feature's row to the layer. A level out of range counts as the highest."""
+    number = ir.IntType(64)
+    rows = builder.bitcast(weights.data, _ROW.as_pointer())
+    rows = builder.gep(rows, [builder.mul(first, number(LEVELS))])
+    for feature in range(len(levels.type)):
+        level, top = builder.extract_value(levels, feature), number(LEVELS - 1)
         level = builder.select(builder.icmp_unsigned("<", level, top), level, top)
-        address = builder.gep(rows, [builder.add(level, level.type(LEVELS * feature))])
-        hidden = builder.add(hidden, builder.load(address, align=2))
-    active = builder.select(builder.icmp_signed(">", hidden, row(None)), hidden, row(None))
+        address = builder.gep(rows, [builder.add(level, number(LEVELS * feature))])
+        layer = builder.add(layer, builder.load(address, align=2))
+    return layer
+
+
+def _output(builder: Any, layer: Any) -> Any:
+    wide = ir.VectorType(ir.IntType(32), UNITS)
+    active = builder.select(builder.icmp_signed(">", layer, _ROW(None)), layer, _ROW(None))
     signs = wide([1] * (UNITS // 2) + [-1] * (UNITS // 2))
     add_up = builder.module.declare_intrinsic(
         f"llvm.vector.reduce.add.v{UNITS}i32", fnty=ir.FunctionType(wide.element, [wide])
@@ -38,10 +75,5 @@ def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.sext(total, ir.IntType(64))
 
 
-def _evaluate(_context: Any, weights: Any, features: Any) -> Any:
-    """The output for a tuple of features. A level out of range counts as the highest."""
-    levels = types.UniTuple(types.int64, len(features))  # type: ignore[no-untyped-call]
-    return types.int64(weights, levels), _emit
-
-
-evaluate: Any = intrinsic(_evaluate)
+start_layer: Any = intrinsic(_start)
+evaluate: Any = intrinsic(_finish)

@@ -8,16 +8,18 @@ import numpy as np
 GUESSES_PER_LAP = 64
 # Making a guess takes about as long as this many playouts.
 GUESS_COST = 4
-# A move is dropped once it trails by this many standard errors,
+# A move is dropped once it trails the leader by this many standard errors.
 CLEARLY_WORSE = 2.8
-# though not the first move before this many guesses, in which its rivals' flaws can show.
+# The first move is never dropped before this many guesses, so that the others' risks can show.
 FAIR_TRIAL = 192
-# In the end, a move that trails by no more than this many cannot be told from the leader.
+# At the end, a move that trails by at most this many standard errors counts as equal to the leader.
 AS_GOOD = 0.7
-# A preferred move also gets the benefit of one loss, of this many points, that no guess has shown.
+# An earlier move is preferred: the leader is assumed to have one loss of this many points that
+# no guess has shown yet.
 UNSEEN_LOSS = 100
-# The points by which a move is docked once it has led to a disaster that another avoided.
-NEEDLESS_RISK = 25
+# The handicap, in points, of a move that has led to a disaster which another move avoided. It is
+# small, since the outcomes already count the disaster, and a larger one gives up contracts.
+NEEDLESS_RISK = 5
 
 
 class Lap(NamedTuple):
@@ -29,7 +31,7 @@ class Lap(NamedTuple):
 
 
 def best_move(handicaps: dict[int, float], playouts: int, run: Callable[[Any, int], Lap]) -> int:
-    """The first move that is as good as any, once each is docked its handicap in points.
+    """The first move that is as good as any, after each has had its handicap in points taken off.
 
     `run` plays an array of moves out on so many new guesses.
     """

@@ -23,6 +23,7 @@ from cardtable.bots.spades.table import (
     is_nil,
     legal_bids,
     partner_of,
+    pass_count,
 )
 
 ACE, KING, QUEEN, JACK, TEN = (1 << rank for rank in (12, 11, 10, 9, 8))
@@ -48,7 +49,7 @@ def ordinary_bid(table: Table, style: Style, tricks: float) -> int:
     if table.ten_for_200 and (earlier != NO_BID or table.sides > 2):
         to_ten = 10 - max(earlier, 0)
         if tricks + style.stretch_to_ten >= to_ten:
-            # Beyond ten, only every trick earns more.
+            # A bid above ten earns nothing more, unless it is for every trick.
             sweeps = table.boston and bid + max(earlier, 0) >= table.tricks_left
             bid = bid if sweeps else max(to_ten, bid - 1)
     numbers = numbered_bids(table)
@@ -147,17 +148,19 @@ def nil_gain(table: Table, style: Style, tricks: float) -> float:
 @portable
 def nil_chance(table: Table, style: Style, passes: int) -> float:
     """The chance of taking no trick, after passing so many cards."""
-    hand = table.hands[table.turn]
+    hand, partner = table.hands[table.turn], partner_of(table, table.turn)
+    if partner != table.turn and is_nil(table, partner) and pass_count(table, partner):
+        # A side exchanges once, so two nil bidders would only swap their dangerous cards.
+        return 0.0
     for _ in range(passes):
         hand &= ~(1 << riskiest_card(table, style, hand))
     if sure_tricks(table, hand):
         return 0.0
     risk = hand_risk(table, style, hand) + style.risk_urgency * urgency(table)
-    risk += style.risk_exchange * passes
     for seat in range(table.seats):
         if seat == table.turn or table.bids[seat] < 0:
             continue
-        if seat != partner_of(table, table.turn):
+        if seat != partner:
             risk += style.risk_rival_overbid * _overbid(table, seat)
         elif table.bids[seat]:
             risk += style.risk_partner_overbid * _overbid(table, seat)

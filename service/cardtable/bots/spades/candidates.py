@@ -1,10 +1,10 @@
 """The moves that are worth a search, with `heuristic`'s choice first.
 
-A sample can miss a rare disaster, so moves that are unsound on their face are never tried, and
-those that a partner would frown at must win by a margin.
+Playouts can miss a rare disaster, so plainly unsound moves are never tried. Moves that a partner
+would object to get a handicap: the search plays one only if it is better by that many points.
 """
 
-from cardtable.bots.portable import members
+from cardtable.bots.portable import count, highest, lowest, members
 from cardtable.bots.spades.bidding import (
     choose_bid,
     expected_tricks,
@@ -17,16 +17,18 @@ from cardtable.bots.spades.bidding import (
 from cardtable.bots.spades.card_play import choose_card
 from cardtable.bots.spades.nil_risk import choose_pass
 from cardtable.bots.spades.nils import rival_nil_is_winning, standing_nils
+from cardtable.bots.spades.standing import counts_for_contract, tricks_needed
 from cardtable.bots.spades.style import style_for
 from cardtable.bots.spades.table import (
     NIL,
     Table,
     beaters,
     distinct_cards,
-    is_nil,
     legal_bids,
     legal_cards,
     partner_of,
+    rivals_of,
+    suit_of,
 )
 
 # Each move, in order of preference, with the points that it must gain over the others.
@@ -34,6 +36,9 @@ Candidates = dict[int, float]
 
 # For taking a trick that the partner has won, or one that would break a rival's nil.
 UNNATURAL = 40.0
+# For giving up a trick while the contract is unmade. Playouts often rate that a few points above
+# the natural card, as a way to avoid bags, or so close to it that sampling noise would choose.
+WASTEFUL = 12.0
 
 
 def bids_to_try(table: Table) -> Candidates:
@@ -64,12 +69,46 @@ def cards_to_try(table: Table) -> Candidates:
         cards = cards & ~winners or cards
     elif partner_is_winning and nils >> table.winner & 1:
         cards = winners or cards
-    elif partner_is_winning and is_last:
-        unnatural = 0 if is_nil(table, table.winner) else winners
+    elif partner_is_winning and (is_last or not _higher(table, table.best)):
+        unnatural = winners if counts_for_contract(table, table.winner) else 0
     elif rival_nil_is_winning(table, nils):
         unnatural = winners
-    usual = choose_card(table, style_for(table))
-    return {card: UNNATURAL * (unnatural >> card & 1) for card in _distinct(table, cards, usual)}
+    usual, wasteful = choose_card(table, style_for(table)), _wasteful_cards(table, cards, nils)
+    return {
+        card: UNNATURAL * (unnatural >> card & 1) + WASTEFUL * (wasteful >> card & 1)
+        for card in _distinct(table, cards, usual)
+    }
+
+
+def _wasteful_cards(table: Table, cards: int, nils: int) -> int:
+    """The cards that throw a winner away, or duck a sure trick, while the contract needs tricks."""
+    seat, need = table.turn, tricks_needed(table, table.turn)
+    in_doubt = sure_tricks(table, table.hands[seat]) < need <= table.tricks_left
+    plays_for_nil = nils & (rivals_of(table, seat) | 1 << seat)
+    if not (table.played and in_doubt and counts_for_contract(table, seat)) or plays_for_nil:
+        return 0
+    winners = cards & beaters(table.best)
+    losers = cards & ~winners
+    wasteful = sum(1 << card for card in members(losers) if _is_worth_keeping(table, card, losers))
+    partner = partner_of(table, seat)
+    if winners and not (table.winner == partner and counts_for_contract(table, partner)):
+        is_last = table.played == table.seats - 1
+        if is_last or (winners & table.led and not _higher(table, highest(winners))):
+            wasteful |= losers
+    return wasteful
+
+
+def _is_worth_keeping(table: Table, card: int, losers: int) -> bool:
+    """Whether a card that loses this trick is likely to win a later one, and need not be thrown."""
+    higher = _higher(table, card)
+    if higher == 0 and not table.led >> card & 1:
+        return True
+    return higher <= 1 and higher < _higher(table, lowest(losers & suit_of(card)))
+
+
+def _higher(table: Table, card: int) -> int:
+    """How many higher cards of its suit the other seats still hold."""
+    return count(table.unplayed & ~table.hands[table.turn] & suit_of(card) & beaters(card))
 
 
 def _distinct(table: Table, cards: int, usual: int) -> list[int]:

@@ -30,7 +30,7 @@ def duck(table: Table, style: Style, legal: int, unseen: int, for_nil: int) -> i
     """The most dangerous card that loses this trick, if any does."""
     losers = legal & ~beaters(table.best)
     if not losers:
-        # A trick that must be won may as well cost a high card.
+        # It has to win this trick, so it uses the chance to get rid of a high card.
         if table.played == table.seats - 1:
             return highest(legal)
         card = lowest(legal)

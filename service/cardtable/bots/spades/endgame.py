@@ -1,4 +1,4 @@
-"""Solves the last tricks of a deal exactly, with every hand face up and all rivals in league."""
+"""Solves the last tricks of a deal exactly, with every hand face up and all rivals cooperating."""
 
 from dataclasses import dataclass, field
 from math import inf

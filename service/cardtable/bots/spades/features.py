@@ -1,10 +1,11 @@
 """What the learned policy sees of a position and of each card: no hand but that of the mover.
 
-Each feature is a small number, and any past 15 counts as 15. `make train-bots` must be run again
-after any change here.
+Each feature is a small number, and any past 15 counts as 15. After any change here, run
+`make train-bots`, with `ARGS=--afresh` if features were added or removed.
 """
 
 from cardtable.bots.portable import count, highest, lowest, portable
+from cardtable.bots.spades.bidding import sure_tricks
 from cardtable.bots.spades.nils import has_played, standing_nils
 from cardtable.bots.spades.standing import shortfall, tricks_needed
 from cardtable.bots.spades.table import (
@@ -17,10 +18,12 @@ from cardtable.bots.spades.table import (
     partner_of,
     rivals_of,
     seat_after,
+    side_of,
     suit_of,
 )
 
-FEATURES = 30
+POSITION_FEATURES = 25
+FEATURES = POSITION_FEATURES + 11
 NOT_APPLICABLE = 15
 
 
@@ -42,9 +45,20 @@ def position_features(table: Table) -> tuple[int, ...]:
         rivals_need += _within_reach(table, tricks_needed(table, right))
     if table.sides > 3:
         rivals_need += _within_reach(table, tricks_needed(table, across))
-    masters = 0
+    # A master is the best card left in its suit, a second is next to it, and an exit is so low
+    # that at most one unseen card is lower.
+    masters = seconds = exits = ruffs = 0
     for suit in SUITS:
-        masters += count((hand & suit) >> highest(unseen & suit | 1))
+        own, others = hand & suit, unseen & suit
+        top = highest(others | 1)
+        masters += count(own >> top)
+        seconds += count((own & (1 << top) - 1) >> highest(others & ~(1 << top) | 1))
+        rest = others & others - 1
+        exits += count(own & (rest & -rest) - 1) * (others != 0)
+        ruffs += max(_share(table, others) - count(own), 0) * (suit != SPADES)
+    sure, spades = sure_tricks(table, hand), count(hand & SPADES)
+    side_masters = masters - count((hand & SPADES) >> highest(unseen & SPADES | 1))
+    likely = sure + side_masters + (seconds + min(ruffs, spades - sure)) // 2
 
     holder = trick = 0
     overtakers = NOT_APPLICABLE
@@ -74,9 +88,14 @@ def position_features(table: Table) -> tuple[int, ...]:
         _progress(table, right),
         _room_for_bags(table, seat),
         _room_for_bags(table, left),
-        count(hand & SPADES),
+        spades,
         count(unseen & SPADES),
         _voids(table, lowest(SPADES)) + 8 * may_lead_spades(table),
+        max(need - sure + 4, 0),
+        max(need - likely + 7, 0),
+        exits,
+        4 * min(seconds, 3) + min(ruffs, 3),
+        4 * min(sure, 3) + min(spades - sure, 3),
     )
 
 
@@ -110,6 +129,7 @@ def card_features(table: Table, card: int) -> tuple[int, ...]:
         4 * min(count(others & (1 << bottom) - 1), 3)
         + min(count(others & (1 << next_bottom) - 1) // 2, 3),
         4 * min(equals - 1, 3) + min(count(own >> card) - equals, 3),
+        4 * _ruffers_to_come(table, card) + min(_share(table, others), 3),
     )
 
 
@@ -130,6 +150,24 @@ def _voids(table: Table, card: int) -> int:
     return (
         (lacks[left] >> card & 1) + 2 * (lacks[across] >> card & 1) + 4 * (lacks[right] >> card & 1)
     )
+
+
+@portable
+def _ruffers_to_come(table: Table, card: int) -> int:
+    """Who is still to play and may trump this trick: 1 for any rival, plus 2 for the partner."""
+    led = table.led if table.played else suit_of(card)
+    seat, found = table.turn, 0
+    for _ in range(table.seats - 1 - table.played):
+        seat = seat_after(table, seat)
+        if table.lacks[seat] & led and table.unplayed & SPADES & ~table.lacks[seat]:
+            found |= 2 if seat == partner_of(table, table.turn) else 1
+    return found
+
+
+@portable
+def _share(table: Table, cards: int) -> int:
+    """Each other seat's even share of the cards. Constant divisors compile to faster code."""
+    return count(cards) // 3 if table.seats == 4 else count(cards) // 2
 
 
 @portable
@@ -157,6 +195,6 @@ def _room_for_bags(table: Table, seat: int) -> int:
     """The overtricks that the seat's side may still take before one costs."""
     if not table.costly_bag:
         return NOT_APPLICABLE
-    bags = table.bags[seat % table.sides] + max(-tricks_needed(table, seat), 0)
+    bags = table.bags[side_of(table, seat)] + max(-tricks_needed(table, seat), 0)
     room = table.costly_bag - bags
     return min(room if room > 0 else max(room + table.bag_limit, 1), NOT_APPLICABLE - 1)

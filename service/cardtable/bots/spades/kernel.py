@@ -32,7 +32,7 @@ ROWS = HISTORY_ROWS + SOLVER_ROWS
 TAKE_BLIND = 20
 DECLINE_BLIND = 21
 
-# A new chain runs for as long as this many guesses take before its first counts.
+# The burn-in: a new Markov chain runs for this many guesses' steps before its first guess is used.
 WARM_UP_GUESSES = 8
 
 
@@ -86,9 +86,9 @@ def play_out(
     side = now.turn % now.sides
     in_play = now.bids[now.turn] != NO_BID and next_giver(now) == NOBODY
     nils = standing_nils(now) & ~rivals_of(now, now.turn) if in_play else 0
-    # Real players neither see all the cards nor always err, so a solution counts only in part.
+    # The exact solution's weight. Real players cannot see all the cards, so playouts count too.
     trust = 1 / now.sides if now.tricks_left <= SOLVED_TRICKS else 0.0
-    # Late in a hand, voids rule out most steps, and those cost next to nothing.
+    # Markov steps between guesses. Late in a hand more are needed, since voids reject most.
     steps = 24 if now.tricks_left <= SOLVED_TRICKS else 4 + now.tricks_left // 2
     worth = 0.0
     start_afresh(now, guess, dice)

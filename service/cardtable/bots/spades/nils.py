@@ -79,7 +79,7 @@ def lead_to_trap(table: Table, style: Style, legal: int, unseen: int, nil: int) 
 
 @portable
 def rival_nil_is_winning(table: Table, nils: int) -> bool:
-    """Whether the trick stands to a rival's nil, and leaving it there puts no partner's at risk."""
+    """Whether a rival's nil is winning the trick, and ducking it cannot cost the partner's nil."""
     if not table.played or not (nils & rivals_of(table, table.turn)) >> table.winner & 1:
         return False
     partner = partner_of(table, table.turn)

@@ -75,7 +75,7 @@ def outlook(table: Table, side: int) -> float:
 
 @portable
 def worth_of_a_point(table: Table, side: int) -> float:
-    """The slope of the outlook, over a span wide enough to take in a game that is just decided."""
+    """How much one point adds to the outlook. Averaged over 100, since it jumps at the target."""
     score = table.scores[side]
     table.scores[side] = score + 50
     better = outlook(table, side)

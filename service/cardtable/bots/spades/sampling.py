@@ -45,7 +45,7 @@ class Guess:
 
 @portable
 def recall(tables: list[Table], guess: Guess) -> None:
-    """Fills in the history from row 0."""
+    """Fills in the table before each bid and each card, starting from row 0."""
     seat = tables[0].dealer
     for _ in range(tables[0].seats):
         seat = seat_after(tables[0], seat)
@@ -103,8 +103,8 @@ def wander(
         _propose(guess, dice)
         if _misfits(now, guess):
             continue
-        # How much more surprising the proposal may be. The hands that it changes start at none,
-        # so most that fail do so before all are rated.
+        # The total surprise that the changed hands may have if the proposal is to be accepted.
+        # Each rated hand uses some up, so a bad proposal is rejected before all are rated.
         allowance, changed = -log(fraction(dice)), 0
         for seat in range(now.seats):
             if guess.proposed[seat] != guess.hands[seat]:

@@ -19,7 +19,7 @@ from cardtable.engine.match import Match
 from cardtable.v1.spades_pb2 import SPADES_PHASE_PASSING
 from cardtable.v1.view_pb2 import Move, View
 
-PLAYOUTS = 6000
+PLAYOUTS = 7000
 WEIGHTS = np.load(WEIGHTS_PATH)
 
 

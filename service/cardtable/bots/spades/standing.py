@@ -1,18 +1,22 @@
 """What the bids and the whole game's score mean for the seat to move."""
 
 from cardtable.bots.portable import portable
-from cardtable.bots.spades.table import NO_BID, Table, is_nil, partner_of
+from cardtable.bots.spades.table import NO_BID, Table, is_nil, partner_of, side_of
 
 # A lead that a missed contract would not use up.
 SAFE_LEAD = 100
 
 
 @portable
+def counts_for_contract(table: Table, seat: int) -> bool:
+    """Whether the seat's tricks help its side's contract. A nil bidder's usually do not."""
+    return not is_nil(table, seat) or table.failed_nil_helps != 0
+
+
+@portable
 def shortfall(table: Table, seat: int) -> int:
     """The seat's bid, less those of its tricks that count toward the contract."""
-    if is_nil(table, seat) and not table.failed_nil_helps:
-        return 0
-    return table.bids[seat] - table.won[seat]
+    return table.bids[seat] - table.won[seat] if counts_for_contract(table, seat) else 0
 
 
 @portable
@@ -25,7 +29,7 @@ def tricks_needed(table: Table, seat: int) -> int:
 @portable
 def deficit(table: Table) -> int:
     """How far the best other side is ahead; below zero for the leader."""
-    own = table.turn % table.sides
+    own = side_of(table, table.turn)
     best = table.scores[1 if own == 0 else 0]
     for side in range(table.sides):
         if side != own:
@@ -52,13 +56,13 @@ def urgency(table: Table) -> float:
 @portable
 def bag_pressure(table: Table) -> float:
     """From 0, with no bags, to nearly 1, when the next one costs."""
-    return table.bags[table.turn % table.sides] / table.costly_bag if table.costly_bag else 0.0
+    return table.bags[side_of(table, table.turn)] / table.costly_bag if table.costly_bag else 0.0
 
 
 @portable
 def all_but_won(table: Table, bid: int) -> bool:
     """Whether making this bid would end the game with a safe lead, even if all make theirs."""
-    own_side = table.turn % table.sides
+    own_side = side_of(table, table.turn)
     own = _score_if_made(table, own_side) + 10 * bid
     if own < table.target_score and table.hands_left:
         return False
@@ -70,7 +74,7 @@ def all_but_won(table: Table, bid: int) -> bool:
 
 @portable
 def _score_if_made(table: Table, side: int) -> int:
-    """Leaves out the seat to move, and takes a bid that is still to come for an ordinary one."""
+    """The side's score if its bids are made, less the mover's. A bid still to come counts as 3."""
     score = table.scores[side]
     for seat in range(side, table.seats, table.sides):
         if is_nil(table, seat):

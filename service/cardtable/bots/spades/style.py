@@ -44,7 +44,7 @@ class Style:
     risk_short_suit: float = -0.05
     risk_partner_overbid: float = -0.05
     risk_rival_overbid: float = 0.0
-    risk_partner_nil: float = 0.5
+    risk_partner_nil: float = 1.4
     risk_urgency: float = 0.0
     risk_base: float = 0.1
     # Points given up by a nil, for each trick that could have been bid instead.
@@ -53,8 +53,6 @@ class Style:
     overbid_cost: float = 25.0
     # and when it settles what the partner must bid.
     nil_binds_partner: float = 0.0
-    # What each card that comes back in an exchange adds to the risk.
-    risk_exchange: float = 0.0
     # How many tricks short it may be, and still raise the contract to ten for 200 points.
     stretch_to_ten: float = 0.7
 

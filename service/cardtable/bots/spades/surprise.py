@@ -1,6 +1,6 @@
 """How well a guessed hand explains a seat's bid and play. Surprise is minus the log of a chance.
 
-A seat may play by the rules of thumb, or more as the learned policy does, and either may lapse.
+A seat may follow the rules of thumb or the learned policy, and either sometimes plays at random.
 """
 
 from math import log1p

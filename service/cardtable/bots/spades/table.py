@@ -104,6 +104,11 @@ def partner_of(table: Table, seat: int) -> int:
 
 
 @portable
+def side_of(table: Table, seat: int) -> int:
+    return seat & 1 if table.sides == 2 else seat
+
+
+@portable
 def rivals_of(table: Table, seat: int) -> int:
     """The set of seats on other sides."""
     return (1 << table.seats) - 1 & ~(1 << seat | 1 << partner_of(table, seat))

@@ -1,8 +1,17 @@
 """Rules of thumb for winning tricks cheaply."""
 
 from cardtable.bots.portable import count, highest, lowest, portable
+from cardtable.bots.spades.standing import counts_for_contract
 from cardtable.bots.spades.style import Style
-from cardtable.bots.spades.table import SPADES, SUITS, Table, beaters, partner_of, seat_after
+from cardtable.bots.spades.table import (
+    SPADES,
+    SUITS,
+    Table,
+    beaters,
+    partner_of,
+    seat_after,
+    suit_of,
+)
 
 
 @portable
@@ -73,10 +82,12 @@ def follow_to_win(table: Table, style: Style, legal: int, unseen: int) -> int:
             threats |= theirs & (table.led if theirs & table.led else SPADES)
 
     winners = legal & beaters(table.best)
-    partner_has_it = table.winner == partner and table.bids[partner] > 0
-    # A nil bidder's tricks are no use to the contract.
-    trust = 99.0 if table.bids[table.turn] == 0 else style.trusted_below
-    if not winners or (partner_has_it and count(threats & beaters(table.best)) <= trust):
+    partner_has_it = table.winner == partner and counts_for_contract(table, partner)
+    # A rival who can trump the partner's card could as well overtrump this seat's, so only higher
+    # cards of the partner's own suit are a reason to overtake it.
+    above_partner = count(threats & beaters(table.best) & suit_of(table.best))
+    may_overtake = counts_for_contract(table, table.turn) and above_partner > style.trusted_below
+    if not winners or (partner_has_it and not may_overtake):
         return cheapest(table, style, legal, unseen)
     if not winners & table.led:
         return lowest(winners)
