@@ -109,6 +109,13 @@ def fail_over_as_planned(rig, chance):
     primary.start()
 
 
+def fail_over_while_the_primary_runs(rig, chance):
+    """As Redis's Helm charts do before they stop the primary's pod."""
+    (primary,) = rig.redis.primaries()
+    wait_until(lambda: ask(rig.redis.sentinels[0], "SENTINEL", "FAILOVER", "main"), "a failover")
+    rig.redis.await_failover_from(primary)
+
+
 def move_slots(rig, chance):
     for shard in chance.sample(range(SHARDS), 12):
         rig.store.move_shard(shard)
@@ -232,6 +239,7 @@ BY_TOPOLOGY = {
         freeze_redis_briefly,
         kill_the_primary,
         fail_over_as_planned,
+        fail_over_while_the_primary_runs,
         lose_every_redis_replica,
     ],
     "cluster": [*_ANYWHERE, freeze_redis, restart_redis_from_its_file, move_slots],

@@ -19,7 +19,7 @@ from cardtable.store.redis.primary import Primary
 from cardtable.store.redis.replication import WaitReplicas
 from cardtable.store.redis.scripts import SOURCE_BY_SHA
 from cardtable.store.redis.target import Address, Target
-from cardtable.store.redis.topology import Layout, discover, follow_sentinel
+from cardtable.store.redis.topology import FailingOver, Layout, discover, follow_sentinel
 
 _log = structlog.get_logger()
 
@@ -43,6 +43,7 @@ class Router:
         # Whether a primary has run a script.
         self.reached = False
         self._answers = False
+        self._is_failing_over = False
         self._refused_at = -math.inf
         self._target = target
         self._keys = keys
@@ -113,6 +114,9 @@ class Router:
         while True:
             if not (self.reached and self._routes):
                 raise StoreUnavailable("Redis has not been reached yet")
+            if durable and self._is_failing_over:
+                self._interrupted.add(shard)
+                raise StoreUnavailable("Redis is failing over")
             attempts += 1
             try:
                 try:
@@ -183,7 +187,12 @@ class Router:
     async def _discover(self) -> None:
         try:
             self._adopt(await discover(self._target, self._keys, self.layout))
-        except errors.RedisError:
+            self._is_failing_over = False
+        except errors.RedisError as error:
+            self._is_failing_over = isinstance(error, FailingOver)
+            if self._is_failing_over:
+                # Asks again without delay, to learn of the new primary.
+                self._suspicious.set()
             # The primary may well outlive those who know where it is.
             if not self.layout:
                 raise

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import structlog
 from redis.asyncio.connection import Connection
@@ -22,8 +22,23 @@ Layout: TypeAlias = list[Address]
 
 _ASK_SECONDS = 1.0
 _SILENCE_SECONDS = 30
+# A failover has begun; a replica has been promoted; the failover has ended.
+_FAILOVER_CHANNELS = ("+try-failover", "+failover-state-reconf-slaves", "+switch-master")
 # A sentinel pings once a second.
 _RECENT_PING_MS = 3000
+
+
+class FailingOver(RedisError):
+    """A sentinel is promoting a replica, so what the primary takes from now on may be lost."""
+
+
+class _Opinion(NamedTuple):
+    """What one sentinel says. The fields are in the order in which opinions outrank each other."""
+
+    epoch: int
+    is_being_replaced: bool
+    primary: Address
+    is_well: bool
 
 
 async def discover(target: Target, keys: Keys, known: Layout) -> Layout:
@@ -42,10 +57,9 @@ async def is_undisputed(target: Target, primary: Address) -> bool:
     """
     if target.mode != "sentinel":
         return True
-    answers = await asyncio.gather(
-        *(_sentinel_vouches(target, seed, primary) for seed in target.seeds), return_exceptions=True
-    )
-    return answers.count(True) > len(answers) / 2
+    answers = await _ask_each_sentinel(target)
+    for_it = [a for a in answers if isinstance(a, _Opinion) and a.primary == primary and a.is_well]
+    return len(for_it) > len(answers) / 2
 
 
 async def follow_sentinel(target: Target, sentinel: Address, on_switch: Callable[[], None]) -> None:
@@ -54,9 +68,7 @@ async def follow_sentinel(target: Target, sentinel: Address, on_switch: Callable
         connection = target.sentinel_connection(sentinel)
         try:
             async with asyncio.timeout(_SILENCE_SECONDS):
-                await connection.send_packed_command(
-                    pack(("SUBSCRIBE", "+switch-master", "+failover-state-reconf-slaves"))
-                )
+                await connection.send_packed_command(pack(("SUBSCRIBE", *_FAILOVER_CHANNELS)))
                 while True:
                     if (await connection.read_response())[0] == b"message":
                         on_switch()
@@ -95,19 +107,24 @@ async def _reply(connection: Connection) -> Any:
         return error
 
 
+async def _ask_each_sentinel(target: Target) -> list[_Opinion | BaseException]:
+    asking = (_ask_sentinel(target, seed) for seed in target.seeds)
+    return await asyncio.gather(*asking, return_exceptions=True)
+
+
 async def _ask_sentinels(target: Target) -> Address:
-    answers = await asyncio.gather(
-        *(_ask_sentinel(target, seed) for seed in target.seeds), return_exceptions=True
-    )
+    answers = await _ask_each_sentinel(target)
     # During a failover they disagree, and the highest epoch is the most recent.
     if opinions := [answer for answer in answers if not isinstance(answer, BaseException)]:
-        return max(opinions)[1]
+        newest = max(opinions)
+        if newest.is_being_replaced:
+            raise FailingOver(f"the sentinels are replacing {newest.primary}")
+        return newest.primary
     failures = [answer for answer in answers if isinstance(answer, BaseException)]
     raise _blame(failures, f"the sentinels do not give the master {target.master!r}")
 
 
-async def _ask_sentinel(target: Target, sentinel: Address) -> tuple[int, Address]:
-    """The epoch of its knowledge, and the primary."""
+async def _ask_sentinel(target: Target, sentinel: Address) -> _Opinion:
     details, address = await _ask(
         target.sentinel_connection(sentinel),
         ("SENTINEL", "MASTER", target.master),
@@ -116,19 +133,15 @@ async def _ask_sentinel(target: Target, sentinel: Address) -> tuple[int, Address
     for reply in (details, address):
         if isinstance(reply, ResponseError):
             raise reply
-    epoch = int(details[details.index(b"config-epoch") + 1])
-    return epoch, Address(address[0].decode(), int(address[1]))
-
-
-async def _sentinel_vouches(target: Target, sentinel: Address, primary: Address) -> bool:
-    command = ("SENTINEL", "MASTER", target.master)
-    (details,) = await _ask(target.sentinel_connection(sentinel), command)
     facts = dict(zip(details[::2], details[1::2], strict=True))
-    return (
-        Address(facts[b"ip"].decode(), int(facts[b"port"])) == primary
-        # Further flags mean that it is down, or that a failover has begun.
-        and facts[b"flags"] == b"master"
-        and int(facts[b"last-ok-ping-reply"]) < _RECENT_PING_MS
+    # Late in a failover, the second reply names the new primary while the first has the old one.
+    is_watched = address == [facts[b"ip"], facts[b"port"]]
+    return _Opinion(
+        epoch=int(facts[b"config-epoch"]),
+        is_being_replaced=is_watched and b"failover_in_progress" in facts[b"flags"],
+        primary=Address(address[0].decode(), int(address[1])),
+        is_well=facts[b"flags"] == b"master"
+        and int(facts[b"last-ok-ping-reply"]) < _RECENT_PING_MS,
     )
 
 
