@@ -38,7 +38,7 @@ def test_serve_loads_no_other_subcommand():
     )
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     loaded = set(ended.stdout.split())
-    assert "cardtable.server.main" in loaded
+    assert "cardtable.server.serve" in loaded
     assert not loaded & {"scipy", "numba", "jinja2", "cardtable.tournament", "cardtable.client"}
 
 

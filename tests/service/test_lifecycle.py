@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import ssl
 import subprocess
 import sys
@@ -17,10 +18,14 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
+from structlog.testing import capture_logs
 
 from cardtable.cli.main import main
 from cardtable.client import Client
 from cardtable.server.flags import WrongSetting, read_settings
+from cardtable.server.greeting import greet
+from cardtable.server.replica import _addresses
+from cardtable.server.settings import Settings
 from cardtable.v1.game_service_pb2 import BatchRequest
 from tests.support.games import ONE_HAND, Game
 from tests.support.metrics import metric
@@ -93,6 +98,43 @@ def test_metrics_are_only_on_their_own_port_which_serves_nothing_else(server, co
     rules = server.metrics_url.replace("/metrics", "/v1/rules")
     assert httpx.get(rules, trust_env=False).status_code == 404
     assert read_settings({}).metrics_port is None
+
+
+@pytest.mark.parametrize("port", ["grpc", "http", "metrics"])
+def test_a_variable_that_kubernetes_set_for_a_service_is_explained(monkeypatch, port):
+    monkeypatch.setenv(f"CARDTABLE_{port.upper()}_PORT", "tcp://10.0.0.1:80")
+    with pytest.raises(WrongSetting, match=f"named cardtable-{port}. Set enableServiceLinks"):
+        read_settings({})
+    assert read_settings({f"{port}_port": "1"})
+
+
+@pytest.mark.parametrize("entry", ["cardtable.cli.main", "cardtable.server.main"])
+def test_a_sigterm_during_the_start_ends_it_before_any_library_is_loaded(entry):
+    """The signal is blocked and pending from the first, as the image's entry point leaves it."""
+    program = (
+        "import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM]);"
+        f"signal.raise_signal(signal.SIGTERM); from {entry} import main; main()"
+    )
+    command = [sys.executable, "-X", "importtime", "-c", program, "serve", "--workers=0"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert ended.returncode == 0
+    assert not re.search("typer|pydantic|structlog", ended.stderr)
+
+
+def test_the_server_loads_no_library_that_it_does_not_use(start_server):
+    log = start_server(env={"PYTHONPROFILEIMPORTTIME": "1"}).log_text()
+    loaded = set(re.findall(r"^import time:.*\| +(\w+)\.", log, re.MULTILINE))
+    assert "grpc" in loaded
+    assert loaded.isdisjoint({"redis", "numpy", "httpx", "pygments", "opentelemetry"})
+
+
+@pytest.mark.parametrize(("host", "shown"), [("0.0.0.0", "0.0.0.0"), ("::", "[::]")])
+def test_the_listening_line_says_when_it_is_every_address(host, shown):
+    settings = Settings.model_construct(host=host, log_format="json")
+    with capture_logs() as logs:
+        greet(settings, _addresses(settings, 1, 2, None), writer=None)
+    assert (logs[0]["grpc"], logs[0]["http"]) == (f"{shown}:1", f"http://{shown}:2")
+    assert logs[0]["example"].startswith("curl http://localhost:2/")
 
 
 def test_health_and_reflection(rpc):

@@ -3,27 +3,12 @@
 import pkgutil
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-
-class Subcommand(NamedTuple):
-    # MODULE:NAME of a function, or of an app from `new_app`. It is imported only to be run.
-    target: str
-    summary: str
-
-    def load(self) -> Any:
-        app = pkgutil.resolve_name(self.target)
-        if not isinstance(app, typer.Typer):
-            function, app = app, new_app()
-            app.command(no_args_is_help=True)(function)
-        return typer.main.get_command(app)
-
-
-SERVE = Subcommand("cardtable.server.main:serve", "Serve the gRPC and REST APIs and the web table.")
-STORE = Subcommand("cardtable.server.store_command:app", "Back up or move the stored games.")
+from cardtable.server.launch import Subcommand
 
 
 def new_app(**options: Any) -> typer.Typer:
@@ -35,6 +20,14 @@ def new_app(**options: Any) -> typer.Typer:
         context_settings={"help_option_names": ["--help", "-h"]},
         **options,
     )
+
+
+def load(subcommand: Subcommand) -> Any:
+    app = pkgutil.resolve_name(subcommand.target)
+    if not isinstance(app, typer.Typer):
+        function, app = app, new_app()
+        app.command(no_args_is_help=True)(function)
+    return typer.main.get_command(app)
 
 
 def run(subcommands: Mapping[str, Subcommand], distribution: str, arguments: Sequence[str]) -> None:
@@ -51,7 +44,7 @@ def run(subcommands: Mapping[str, Subcommand], distribution: str, arguments: Seq
             if (two_words := " ".join(args[:2])) in subcommands:
                 args = [two_words, *args[2:]]
             *_, rest = super().resolve_command(ctx, args)
-            return args[0], subcommands[args[0]].load(), rest
+            return args[0], load(subcommands[args[0]]), rest
 
     def print_version(asked: bool) -> None:
         if asked:

@@ -7,15 +7,18 @@ import ssl
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr, ValidationError
 
 from cardtable.server import spellings
 from cardtable.server.settings import Settings
 from cardtable.store.base import StoreMisconfigured
-from cardtable.store.redis.target import Target, parse_url
 
+if TYPE_CHECKING:
+    from cardtable.store.redis.target import Target
+
+_SERVICE_LINK = re.compile("(tcp|udp|sctp)://")
 _HOST = re.compile(r"[\w.:%-]+")
 
 
@@ -47,12 +50,22 @@ def read_settings(flags: Mapping[str, Any]) -> Settings:
 
 def parse_settings(flags: Mapping[str, Any]) -> Settings:
     """The same, but each setting is checked only by itself."""
+    # An empty variable is a wrong value, not an unset one: an empty Secret must not open the API.
+    environment = {name.upper(): value for name, value in os.environ.items()}
+    variables = {name: environment.get(_variable(name)) for name in Settings.model_fields}
+    given = {name: value for name, value in variables.items() if value is not None}
     try:
-        return Settings(**flags)
+        return Settings(**(given | dict(flags)))
     except ValidationError as error:
         first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ")
-        raise WrongSetting(str(first["loc"][0]), problem) from None
+        name, problem = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
+        if name.endswith("_port") and _SERVICE_LINK.match(str(first["input"])):
+            service = _variable(name).removesuffix("_PORT").lower().replace("_", "-")
+            problem = (
+                f"Kubernetes set it to an address, because a Service is named {service}. "
+                f"Set enableServiceLinks: false in the pod, or give {flag_of(name)}"
+            )
+        raise WrongSetting(name, problem) from None
 
 
 def misspelt_variables() -> dict[str, str]:
@@ -92,9 +105,12 @@ def refused_by_redis(settings: Settings, error: StoreMisconfigured) -> WrongSett
     return WrongSetting(name if is_wrong else "redis_url", problem)
 
 
-def redis_target(settings: Settings) -> Target | None:
+def redis_target(settings: Settings) -> "Target | None":
     if settings.redis_url is None:
         return None
+    # Imported here, since redis-py is slow to load and many servers do without it.
+    from cardtable.store.redis.target import parse_url
+
     try:
         target = parse_url(spellings.unquoted(settings.redis_url.get_secret_value()))
     except StoreMisconfigured as error:

@@ -180,6 +180,6 @@ def _calm_the_collector() -> None:
     gRPC leaves a cycle of six objects behind each call, and freeing 1,000 objects takes 1 ms.
     A full collection walks every cached game and every watcher.
     """
-    gc.collect()
     gc.freeze()
     gc.set_threshold(1_500, 10, 70)
+    gc.enable()

@@ -2,8 +2,15 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, FilePath, SecretStr, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 
 from cardtable.server import spellings
 
@@ -12,11 +19,10 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 _WORDS = ("log_level", "log_format", "redis_wait_replicas")
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """Serves Spades and Stortok over gRPC and REST."""
 
-    # An empty variable is a wrong value, not an unset one: an empty Secret must not open the API.
-    model_config = SettingsConfigDict(env_prefix="CARDTABLE_", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
     grpc_port: Port = Field(50051, description="The gRPC port; 0 takes a free one.")

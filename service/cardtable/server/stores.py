@@ -1,21 +1,27 @@
 """The store that the settings name."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardtable.server import flags
 from cardtable.server.settings import Settings
 from cardtable.store.backends import Retention
 from cardtable.store.base import StoreMisconfigured
-from cardtable.store.redis.store import RedisStore
 from cardtable.store.sqlite.file import IN_MEMORY
 from cardtable.store.sqlite.store import SqliteStore
 
+if TYPE_CHECKING:
+    from cardtable.store.redis.store import RedisStore
 
-def store_for(settings: Settings) -> SqliteStore | RedisStore:
+
+def store_for(settings: Settings) -> "SqliteStore | RedisStore":
     target = flags.redis_target(settings)
     retention = Retention(settings.notice_ttl_seconds * 1000, settings.max_notices_mb << 20)
     if target is None:
         return SqliteStore(settings.data_file, settings.max_data_file_mb << 20, retention)
+    # Imported here, since redis-py is slow to load.
+    from cardtable.store.redis.store import RedisStore
+
     return RedisStore(
         target,
         settings.redis_prefix,

@@ -41,6 +41,8 @@ def run_workers(settings: Settings, writer: LineWriter) -> int:
         for worker in workers:
             worker.terminate()
 
+    signal.signal(signal.SIGTERM, on_signal)
+    signal.signal(signal.SIGINT, on_signal)
     with ExitStack() as held:
         for name in ("grpc_port", "http_port", "metrics_port"):
             if getattr(settings, name) is None:
@@ -54,11 +56,10 @@ def run_workers(settings: Settings, writer: LineWriter) -> int:
         for _ in range(settings.workers):
             report, reporter = context.Pipe(duplex=False)
             with reporter:
-                workers.append(context.Process(target=_work, args=(settings, reporter)))
-                workers[-1].start()
+                worker = context.Process(target=_work, args=(settings, reporter))
+                worker.start()
+                workers.append(worker)
             reports.append(report)
-        signal.signal(signal.SIGTERM, on_signal)
-        signal.signal(signal.SIGINT, on_signal)
         try:
             outcomes = [report.recv() for report in reports]
             if problems := [outcome for outcome in outcomes if isinstance(outcome, str)]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from cardtable.server.command_line import SERVE, STORE, Subcommand, run
+from cardtable.server.launch import SERVE, STORE, Subcommand, launch
 
 SUBCOMMANDS = {
     "serve": SERVE,
@@ -27,4 +27,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not is_text and arguments[0] != "serve":
         print("An argument is not UTF-8 text.", file=sys.stderr)
         sys.exit(2)
-    run(SUBCOMMANDS, "cardtable", arguments)
+    launch(SUBCOMMANDS, "cardtable", arguments)
