@@ -44,6 +44,7 @@ class Router:
         self.reached = False
         self._answers = False
         self._is_failing_over = False
+        self._failover_steps = 0
         self._refused_at = -math.inf
         self._target = target
         self._keys = keys
@@ -99,7 +100,7 @@ class Router:
         ]
         if self._target.mode == "sentinel":
             for sentinel in self._target.seeds:
-                follow = partial(follow_sentinel, self._target, sentinel, self._suspicious.set)
+                follow = partial(follow_sentinel, self._target, sentinel, self._note_failover)
                 self._tasks.append(supervise("redis sentinel", follow))
 
     def close(self) -> None:
@@ -114,22 +115,36 @@ class Router:
         while True:
             if not (self.reached and self._routes):
                 raise StoreUnavailable("Redis has not been reached yet")
-            if durable and self._is_failing_over:
-                self._interrupted.add(shard)
-                raise StoreUnavailable("Redis is failing over")
+            if durable:
+                self._refuse_during_failover(shard)
             attempts += 1
             try:
                 try:
-                    return await self._routes[shard].send(command, durable)
+                    reply = await self._routes[shard].send(command, durable)
                 except errors.AskError as redirect:
                     if redirect.status_code != "ASK" or not self._routes:
                         raise
-                    return await self._follow_ask(redirect, shard, command, durable)
+                    reply = await self._follow_ask(redirect, shard, command, durable)
             except errors.NoScriptError:
                 assert isinstance(command[1], bytes)
                 command = ("EVAL", SOURCE_BY_SHA[command[1]], *command[2:])
             except errors.RedisError as error:
                 await self._recover(error, shard, attempts, time.monotonic() - started)
+            else:
+                if durable:
+                    self._refuse_during_failover(shard)
+                return reply
+
+    def _note_failover(self) -> None:
+        self._is_failing_over = True
+        self._failover_steps += 1
+        self._suspicious.set()
+
+    def _refuse_during_failover(self, shard: int) -> None:
+        """A replica that confirms a write now may not be the one that is being promoted."""
+        if self._is_failing_over:
+            self._interrupted.add(shard)
+            raise StoreUnavailable("Redis is failing over")
 
     async def _follow_ask(
         self, redirect: errors.AskError, shard: int, command: Command, durable: bool
@@ -185,17 +200,17 @@ class Router:
                 self._report(error)
 
     async def _discover(self) -> None:
+        steps_before = self._failover_steps
         try:
             self._adopt(await discover(self._target, self._keys, self.layout))
-            self._is_failing_over = False
         except errors.RedisError as error:
-            self._is_failing_over = isinstance(error, FailingOver)
-            if self._is_failing_over:
-                # Asks again without delay, to learn of the new primary.
-                self._suspicious.set()
+            if isinstance(error, FailingOver):
+                self._note_failover()
             # The primary may well outlive those who know where it is.
             if not self.layout:
                 raise
+        # A step that came meanwhile is newer than the answers.
+        self._is_failing_over = self._failover_steps != steps_before
 
     def _adopt(self, layout: Layout) -> None:
         if layout == self.layout:

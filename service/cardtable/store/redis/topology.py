@@ -62,16 +62,17 @@ async def is_undisputed(target: Target, primary: Address) -> bool:
     return len(for_it) > len(answers) / 2
 
 
-async def follow_sentinel(target: Target, sentinel: Address, on_switch: Callable[[], None]) -> None:
-    """Reports each failover at once: the old primary goes on taking writes that will be lost."""
+async def follow_sentinel(target: Target, sentinel: Address, on_step: Callable[[], None]) -> None:
+    """Reports each step of a failover at once, since the old primary goes on taking writes."""
     while True:
         connection = target.sentinel_connection(sentinel)
         try:
             async with asyncio.timeout(_SILENCE_SECONDS):
                 await connection.send_packed_command(pack(("SUBSCRIBE", *_FAILOVER_CHANNELS)))
                 while True:
-                    if (await connection.read_response())[0] == b"message":
-                        on_switch()
+                    kind, _, text = await connection.read_response()
+                    if kind == b"message" and target.master.encode() in text.split():
+                        on_step()
         except TimeoutError:
             # A dead sentinel is as silent as an idle one, so start afresh.
             continue
