@@ -5,6 +5,7 @@ tests:
     input_series:
       - {series: 'up{job="cardtable"}', values: 1+0x30 0+0x30}
       - {series: 'cardtable_store_up{job="cardtable"}', values: 1+0x30 0+0x30}
+      - {series: 'cardtable_store_fullness_ratio{job="cardtable"}', values: 0.7+0x30 0.91+0x30}
       - {series: 'cardtable_calls_total{job="cardtable", code="OK"}', values: 0+100x60}
       - {series: 'cardtable_calls_total{job="cardtable", code="NOT_FOUND"}', values: 0+100x60}
       - {series: 'cardtable_calls_total{job="cardtable", code="UNAVAILABLE"}', values: 0+1x30 50+20x30}
@@ -29,6 +30,8 @@ tests:
         exp_samples:
           - {labels: '{alertname="CardtableDown"}', value: 1}
           - {labels: '{alertname="CardtableStoreUnreachable"}', value: 1}
+          - {labels: '{alertname="CardtableStoreFilling"}', value: 1}
+          - {labels: '{alertname="CardtableStoreFull"}', value: 1}
           - {labels: '{alertname="CardtableCallsFailing"}', value: 1}
           - {labels: '{alertname="CardtableAtCapacity", reason="OVERLOADED"}', value: 1}
           - {labels: '{alertname="CardtableFault", reason="GAME_UNREADABLE"}', value: 1}

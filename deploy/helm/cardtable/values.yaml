@@ -30,6 +30,11 @@ backendKeys:
   existingSecret: ""
   existingSecretKey: backend-keys
 
+backendWebhooks:
+  # Your own Secret, holding a NAME=SECRET on each line. The URLs go in settings.backend-webhooks.
+  existingSecret: ""
+  existingSecretKey: webhook-secrets
+
 redis:
   external:
     # Your own Redis, in place of the bundled one. The other values name keys of this Secret.
@@ -80,6 +85,12 @@ resources:
   requests: {cpu: 500m, memory: 384Mi}
   limits: {memory: 1Gi}
 
+# Timings only; the chart sets the paths. They are patient, so that a busy node loses no pods.
+probes:
+  startup: {periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 150}
+  liveness: {periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6}
+  readiness: {periodSeconds: 5, timeoutSeconds: 10, failureThreshold: 6}
+
 # Each gets the pods' selector.
 topologySpreadConstraints:
   - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
@@ -92,13 +103,15 @@ tolerations: []
 affinity: {}
 
 service:
-  # Any other type also exposes /metrics.
   type: ClusterIP
   annotations: {}
 
 # Gateway API routes. `parentRefs` names your Gateway, as in [{name: public, namespace: edge}].
 gateway:
-  # REST, Connect, gRPC-Web, the web table and /docs/, but not /metrics.
+  # Where Envoy Gateway is installed, a BackendTrafficPolicy lets each Envoy keep this many
+  # connections and calls open to the pods. Its own default is 1,024. 0 makes no policy.
+  envoyConnections: 200000
+  # REST, the socket, Connect, gRPC-Web, the web table and /docs/.
   http:
     enabled: false
     host: ""

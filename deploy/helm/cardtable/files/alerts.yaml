@@ -18,6 +18,22 @@ groups:
           summary: A replica cannot reach Redis.
           description: Its calls fail until Redis answers. It needs no restart.
 
+      - alert: CardtableStoreFilling
+        expr: max by (namespace, job) (cardtable_store_fullness_ratio{job="cardtable"}) > 0.75
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The store is {{ $value | humanizePercentage }} full.
+          description: At 90%, new games are refused. Raise Redis's maxmemory, or keep games for less long.
+
+      - alert: CardtableStoreFull
+        expr: max by (namespace, job) (cardtable_store_fullness_ratio{job="cardtable"}) >= 0.9
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: New games are being refused with STORE_FULL.
+          description: Games in play go on in the last tenth. Raise Redis's maxmemory, or delete finished games.
+
       - alert: CardtableCallsFailing
         expr: |
           sum by (namespace, job) (rate(cardtable_calls_total{job="cardtable", code=~"UNAVAILABLE|INTERNAL"}[5m]))
@@ -26,7 +42,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Over 5% of calls fail through no fault of the caller.
-          description: See the errors by reason. A full Redis shows as STORE_UNAVAILABLE.
+          description: See the errors by reason.
 
       - alert: CardtableAtCapacity
         expr: |

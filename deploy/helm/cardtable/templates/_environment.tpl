@@ -1,3 +1,10 @@
+{{- define "cardtable.apiKeys" -}}
+{{- $keys := .Values.apiKeys -}}
+{{- $secret := $keys.existingSecret | default (printf "%s-api-keys" (include "cardtable.name" .)) -}}
+{{- $key := empty $keys.existingSecret | ternary "api-keys" $keys.existingSecretKey -}}
+{{- include "cardtable.secretVariable" (list "CARDTABLE_API_KEYS" $secret $key) -}}
+{{- end }}
+
 {{/* The server's variables. None may be empty, or it would not start. */}}
 {{- define "cardtable.environment" -}}
 {{- $name := include "cardtable.name" . -}}
@@ -6,12 +13,16 @@
   {{- /* Printed as it is, a million would be 1e+06. */}}
   value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
 {{- end }}
+- {name: CARDTABLE_METRICS_PORT, value: "9090"}
+{{- if .Values.apiKeys.enabled }}
+{{ include "cardtable.apiKeys" . }}
+{{- end }}
 
-{{- with .Values.apiKeys }}
-{{- if and .enabled .existingSecret }}
-{{ include "cardtable.secretVariable" (list "CARDTABLE_API_KEYS" .existingSecret .existingSecretKey) }}
-{{- else if .enabled }}
-{{ include "cardtable.secretVariable" (list "CARDTABLE_API_KEYS" (print $name "-api-keys") "api-keys") }}
+{{- with .Values.backendWebhooks }}
+{{- if .existingSecret }}
+{{ include "cardtable.secretVariable" (list "CARDTABLE_BACKEND_WEBHOOK_SECRETS" .existingSecret .existingSecretKey) }}
+{{- else if index $.Values.settings "backend-webhooks" }}
+{{- fail "settings.backend-webhooks needs backendWebhooks.existingSecret" }}
 {{- end }}
 {{- end }}
 

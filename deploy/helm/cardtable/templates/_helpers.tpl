@@ -67,7 +67,9 @@ data:
   {{ last . }}: {{ $stored | default (randAlphaNum 40 | b64enc) | quote }}
 {{- end }}
 
-{{/* The pages' files outside /docs. Routes list their paths, so that /metrics stays private. */}}
-{{- define "cardtable.files" -}}
-/openapi.json /table.js /table.css /icon.svg /licenses.txt
+{{- define "cardtable.image" -}}
+{{- with .Values.image -}}
+image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
+imagePullPolicy: {{ .pullPolicy }}
+{{- end }}
 {{- end }}

@@ -35,29 +35,20 @@ spec:
         {{- end }}
       containers:
         - name: cardtable
-          {{- with .Values.image }}
-          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          {{- include "cardtable.image" . | nindent 10 }}
           args: [serve]
           env:
             {{- include "cardtable.environment" . | trim | nindent 12 }}
           ports:
             - {name: http, containerPort: 8080}
             - {name: grpc, containerPort: 50051}
-          startupProbe:
-            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
-            periodSeconds: 2
-            timeoutSeconds: 2
-            failureThreshold: 60
-          livenessProbe:
-            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
-            timeoutSeconds: 5
-            failureThreshold: 6
-          readinessProbe:
-            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
-            periodSeconds: 5
-            timeoutSeconds: 5
+            - {name: metrics, containerPort: 9090}
+          {{- $probes := required "probes is missing: in place of --reuse-values, use --reset-then-reuse-values" .Values.probes }}
+          {{- range $probe, $path := dict "startup" "/healthz" "liveness" "/healthz" "readiness" "/readyz" }}
+          {{ $probe }}Probe:
+            httpGet: {path: {{ $path }}, port: http, scheme: {{ $scheme }}}
+            {{- with index $probes $probe }}{{ toYaml . | nindent 12 }}{{ end }}
+          {{- end }}
           resources: {{ toJson .Values.resources }}
           securityContext:
             {{- include "cardtable.containerSecurity" . | nindent 12 }}

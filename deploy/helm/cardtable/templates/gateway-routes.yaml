@@ -19,23 +19,27 @@ spec:
   parentRefs: {{ toJson $route.parentRefs }}
   hostnames: [{{ required (printf "gateway.%s.host is needed" $port) $route.host | quote }}]
   rules:
-    {{- if eq $port "grpc" }}
-    - backendRefs: [{name: {{ $name }}, port: 50051}]
-    {{- else }}
-    - backendRefs: [{name: {{ $name }}, port: 8080}]
-      matches:
-        - path: {type: PathPrefix, value: /v1}
-        - path: {type: PathPrefix, value: /cardtable.v1.GameService}
+    - backendRefs: [{name: {{ $name }}, port: {{ eq $port "grpc" | ternary 50051 8080 }}}]
       {{- with $route.requestTimeout }}
       timeouts: {request: {{ quote . }}}
       {{- end }}
-    - backendRefs: [{name: {{ $name }}, port: 8080}]
-      matches:
-        - path: {type: Exact, value: /}
-        - path: {type: PathPrefix, value: /docs}
-        {{- range include "cardtable.files" $ | splitList " " }}
-        - path: {type: Exact, value: {{ . }}}
-        {{- end }}
-    {{- end }}
+{{- $connections := int $.Values.gateway.envoyConnections }}
+{{- if and $connections ($.Capabilities.APIVersions.Has "gateway.envoyproxy.io/v1alpha1") }}
+---
+apiVersion: gateway.envoyproxy.io/v1alpha1
+kind: BackendTrafficPolicy
+metadata:
+  {{- include "cardtable.metadata" (list $ "server" (print "-" $port)) | nindent 2 }}
+spec:
+  targetRefs:
+    - {group: gateway.networking.k8s.io, kind: {{ upper $port }}Route, name: {{ $name }}-{{ $port }}}
+  # Every watch and socket counts against these for as long as it is open.
+  circuitBreaker:
+    maxConnections: {{ $connections }}
+    maxParallelRequests: {{ $connections }}
+    maxPendingRequests: {{ $connections }}
+  timeout:
+    http: {requestTimeout: 0s}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -1,9 +1,3 @@
-{{- $http := dict "/" "Exact" "/docs" "Prefix" "/v1" "Prefix" }}
-{{- range append (include "cardtable.files" . | splitList " ") "/cardtable.v1.GameService/" }}
-{{- /* Some controllers refuse a dot in a path of another type. */}}
-{{- $_ := set $http . "ImplementationSpecific" }}
-{{- end }}
-{{- $paths := dict "http" $http "grpc" (dict "/" "Prefix") }}
 {{- with .Values.ingress }}
 {{- if and .http.enabled .grpc.enabled .http.host (eq .http.host .grpc.host) }}
 {{- fail "ingress.http.host and ingress.grpc.host must differ" }}
@@ -30,12 +24,10 @@ spec:
     - host: {{ required (printf "ingress.%s.host is needed" $port) .host | quote }}
       http:
         paths:
-          {{- range $path, $type := index $paths $port }}
-          - path: {{ $path }}
-            pathType: {{ $type }}
+          - path: /
+            pathType: Prefix
             backend:
               service: {name: {{ include "cardtable.name" $ }}, port: {name: {{ $port }}}}
-          {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

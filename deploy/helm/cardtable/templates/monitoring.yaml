@@ -8,9 +8,11 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "cardtable.selector" (list $ "server") | nindent 6 }}
+      {{- include "cardtable.selector" (list $ "headless") | nindent 6 }}
   endpoints:
-    - port: http
+    - port: metrics
+      # The alerts look for this job, and not for the headless Service's name.
+      relabelings: [{action: replace, targetLabel: job, replacement: {{ include "cardtable.name" $ }}}]
       path: /metrics
       interval: {{ .interval }}
       {{- if $.Values.tls.existingSecret }}

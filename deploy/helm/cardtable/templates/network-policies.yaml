@@ -8,12 +8,16 @@ spec:
   podSelector:
     matchLabels: {{ $server }}
   policyTypes: [Ingress]
-  {{- /* A rule with nobody in it would admit everybody. */}}
-  {{- with .Values.networkPolicy.from }}
   ingress:
+    - from:
+        - podSelector:
+            matchLabels: {{ include "cardtable.selector" (list $ "test") | fromYaml | toJson }}
+      ports: [{port: 8080}]
+    {{- /* A rule with nobody in it would admit everybody. */}}
+    {{- with .Values.networkPolicy.from }}
     - from: {{ toJson . }}
-      ports: [{port: 8080}, {port: 50051}]
-  {{- end }}
+      ports: [{port: 8080}, {port: 50051}, {port: 9090}]
+    {{- end }}
 {{- if not .Values.redis.external.existingSecret }}
 ---
 apiVersion: networking.k8s.io/v1

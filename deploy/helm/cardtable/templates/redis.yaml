@@ -6,6 +6,8 @@ kind: Service
 metadata:
   {{- include "cardtable.metadata" (list $ "redis" "-redis") | nindent 2 }}
 spec:
+  # There is no other pod to send calls to, so a failed probe must not take this one away.
+  publishNotReadyAddresses: true
   selector: {{ $selector }}
   ports:
     - {name: redis, port: 6379, targetPort: redis}
@@ -53,13 +55,12 @@ spec:
           # The port is open while Redis loads its file, so a long load is not cut short.
           livenessProbe:
             tcpSocket: {port: redis}
-            timeoutSeconds: 5
+            timeoutSeconds: 10
             failureThreshold: 6
           readinessProbe:
-            exec:
-              command: [sh, -c, redis-cli ping | grep -q PONG]
+            tcpSocket: {port: redis}
             periodSeconds: 3
-            timeoutSeconds: 3
+            timeoutSeconds: 10
           resources: {{ toJson $redis.resources }}
           securityContext:
             {{- include "cardtable.containerSecurity" . | nindent 12 }}

@@ -13,6 +13,7 @@ spec:
     - {name: grpc, port: 50051, targetPort: grpc, appProtocol: {{ if $tls }}https{{ else }}kubernetes.io/h2c{{ end }}}
 ---
 # Its name resolves to every ready pod, so that a gRPC client can spread its calls over them.
+# The metrics port is here, where no load balancer can publish it.
 apiVersion: v1
 kind: Service
 metadata:
@@ -23,3 +24,4 @@ spec:
     {{- include "cardtable.selector" (list $ "server") | nindent 4 }}
   ports:
     - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: metrics, port: 9090, targetPort: metrics}
