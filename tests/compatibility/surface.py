@@ -98,7 +98,7 @@ def _client_variables(text):
 
 
 def _server_variables():
-    prefix = Settings.model_config["env_prefix"]
+    prefix = "CARDTABLE_"
     return {prefix + name.upper(): field.default for name, field in Settings.model_fields.items()}
 
 

@@ -30,12 +30,13 @@ def helm(*arguments, typed=""):
         text=True,
     )
     if ended.returncode:
-        raise HelmFailed(ended.stderr)
+        raise HelmFailed(ended.stderr + ended.stdout)
     return ended.stdout
 
 
 def render(values, chart=SERVICE, release="cardtable"):
-    flags = ["--namespace=cards", "--values=-"]
+    """As on a cluster that has Envoy Gateway."""
+    flags = ["--namespace=cards", "--values=-", "--api-versions=gateway.envoyproxy.io/v1alpha1"]
     text = helm("template", release, chart, *flags, typed=json.dumps(values))
     return list(filter(None, yaml.safe_load_all(text)))
 
@@ -46,7 +47,7 @@ def of_kind(manifests, kind):
 
 def container(manifests, kind):
     (workload,) = of_kind(manifests, kind)
-    return workload["spec"]["template"]["spec"]["containers"][0]
+    return workload["spec"].get("template", workload)["spec"]["containers"][0]
 
 
 def variables(manifests, kind):

@@ -67,6 +67,7 @@ class Cluster(ExitStack):
             self._define("monitoring.coreos.com", kind)
         for kind in ("HTTPRoute", "GRPCRoute"):
             self._define("gateway.networking.k8s.io", kind)
+        self._define("gateway.envoyproxy.io", "BackendTrafficPolicy", "v1alpha1")
 
     def _spawn(self, program, *flags):
         with (self._folder / f"{program}.log").open("w") as log:
@@ -90,7 +91,7 @@ class Cluster(ExitStack):
     def _create(self, path, metadata, **fields):
         self.http.post(path, json={"metadata": metadata, **fields}).raise_for_status()
 
-    def _define(self, group, kind):
+    def _define(self, group, kind, version="v1"):
         """Stands in for a kind that an add-on brings, with any `spec` allowed."""
         plural = f"{kind.lower()}s"
         anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
@@ -99,12 +100,12 @@ class Cluster(ExitStack):
             "group": group,
             "scope": "Namespaced",
             "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
         }
         path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
         annotations = {"api-approved.kubernetes.io": "unapproved, a stand-in"}
         self._create(path, {"name": f"{plural}.{group}", "annotations": annotations}, spec=spec)
-        wait_until(lambda: self.http.get(f"/apis/{group}/v1/{plural}").is_success, kind)
+        wait_until(lambda: self.http.get(f"/apis/{group}/{version}/{plural}").is_success, kind)
 
     def _path(self, version, kind):
         group = "/api/v1" if version == "v1" else f"/apis/{version}"

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from tests.deploy.charts import DEPLOY, SERVICE, TOURNAMENT, container, of_kind, render
+from tests.deploy.charts import DEPLOY, SERVICE, TOURNAMENT, HelmFailed, container, of_kind, render
 from tests.deploy.cluster import Cluster
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.xdist_group("kubernetes")]
@@ -26,6 +26,8 @@ EVERYTHING = PLACEMENT | {
     "priorityClassName": "system-cluster-critical",
     "ingress": {name: ROUTE | {"host": f"{name}.example.com"} for name in ("http", "grpc")},
     "networkPolicy": ON,
+    "probes": {"startup": {"failureThreshold": 300}},
+    "backendWebhooks": {"existingSecret": "hooks"},
     "serviceMonitor": ON | {"labels": {"release": "prometheus"}},
     "prometheusRule": ON | {"labels": {"release": "prometheus"}},
     "grafanaDashboard": ON,
@@ -57,7 +59,8 @@ MINIMAL = {
     "redis": {"bundled": {"podSecurityContext": None}},
 }
 CONFIG = {"config": 'game = "spades"'}
-ONE_NODE = {"existingClaim": "mine", "accessMode": "ReadWriteOnce"}
+SPREAD = {"existingClaim": "mine", "accessMode": "ReadWriteMany"}
+BOTS = {"files": {"a.py": ""}, "entries": {"ada": {"bot.toml": "", "lib/ada.py": ""}}}
 IN_THE_DOCS = re.findall(r"```yaml\n(.*?)```", (DEPLOY / "../docs/kubernetes.md").read_text(), re.S)
 COMBINATIONS = {
     "the docs' examples": (yaml.safe_load("".join(IN_THE_DOCS)),),
@@ -67,8 +70,8 @@ COMBINATIONS = {
     "least": (MINIMAL,),
     "longest name": (EVERYTHING, SERVICE, "n" * 53),
     "tournament": (CONFIG, TOURNAMENT, "n" * 53),
-    "tournament on one node": (
-        CONFIG | PLACEMENT | {"existingSecret": "mine", "results": ONE_NODE, "files": {"a.py": ""}},
+    "tournament on many nodes": (
+        CONFIG | PLACEMENT | BOTS | {"existingSecret": "mine", "results": SPREAD},
         TOURNAMENT,
     ),
 }
@@ -117,6 +120,16 @@ def test_an_upgrade_keeps_the_secrets_and_leaves_redis_running(cluster):
     assert secrets(cluster, "up") == before
 
 
+def test_a_claim_that_cannot_change_is_explained(cluster):
+    config, shared = "--set=config=sets=2", "--set=results.accessMode=ReadWriteMany"
+    cluster.helm("install", "old", TOURNAMENT, config, shared)
+    # No volume is ever bound here, as on a cluster with no shared storage.
+    for asked in ([], ["--set=results.accessMode=ReadWriteOnce"]):
+        with pytest.raises(HelmFailed, match="delete pvc old-tournament"):
+            cluster.helm("upgrade", "old", TOURNAMENT, config, *asked)
+    cluster.helm("upgrade", "old", TOURNAMENT, config, shared)
+
+
 def test_a_tournament_can_be_extended_and_its_results_outlast_it(cluster):
     cluster.helm("install", "cup", TOURNAMENT, "--set=config=sets=2")
     before = secrets(cluster, "cup")
@@ -127,4 +140,5 @@ def test_a_tournament_can_be_extended_and_its_results_outlast_it(cluster):
     cluster.helm("uninstall", "cup")
     assert secrets(cluster, "cup") == before != []
     (claim,) = cluster.stored("v1", "PersistentVolumeClaim", "cup")
+    assert claim["spec"]["accessModes"] == ["ReadWriteOnce"]
     assert "deletionTimestamp" not in claim["metadata"]

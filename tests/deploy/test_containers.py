@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,10 @@ def test_the_default_pods_play_a_game_and_redis_keeps_it(tmp_path):
         for name in ("startupProbe", "livenessProbe", "readinessProbe"):
             path = container(manifests, "Deployment")[name]["httpGet"]["path"]
             assert api.http.get(path).status_code == 200
+        helm_test = variables(manifests, "Pod") | {"SERVER_URL": server.http_url}
+        command = [sys.executable, *container(manifests, "Pod")["command"][1:]]
+        assert subprocess.run(command, env=helm_test).returncode == 0
+        assert subprocess.run(command, env=helm_test | {"CARDTABLE_API_KEYS": "no"}).returncode == 1
         assert [line for line in server.logs() if line["level"] != "info"] == []
     assert (tmp_path / "appendonlydir").is_dir()
 
@@ -66,23 +71,33 @@ def test_a_pod_serves_tls_with_the_operators_own_redis_and_keys(tmp_path):
             assert Game(Rest(server), key="new").step()["events"]
 
 
+STARTER = (DEPLOY.parent / "clients/examples/bots/starter.py").read_text()
+
+
 @pytest.fixture
 def start_pod(tmp_path):
     """Starts one of the two pods of a tournament, whose results go to `tmp_path / "out"`."""
-    starter = (DEPLOY.parent / "clients/examples/bots/starter.py").read_text()
-    config = 'game = "stortok"\nseats = 2\nsets = 4\nbots = ["random", "me=python:bot.py:choose"]'
-    manifests = render({"config": config, "files": {"bot.py": starter}, "shards": 2}, TOURNAMENT)
-    for name, text in of_kind(manifests, "ConfigMap")[0]["data"].items():
-        (tmp_path / name).write_text(text)
     (tmp_path / "cardtable-entrypoint").symlink_to(Path(sys.executable).with_name("cardtable"))
     path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = variables(manifests, "Job") | {"PATH": path, "RESULTS": str(tmp_path / "out")}
+    config = 'game = "stortok"\nseats = 2\nsets = 4\nbots = ["me=python:bot.py:choose"]'
 
-    def start(index):
-        command = container(manifests, "Job")["command"]
-        own = environment | {"JOB_COMPLETION_INDEX": str(index)}
+    def start(index, bot=STARTER, job="first"):
+        entry = {"bot.toml": 'command = "python3 ada.py"', "ada.py": STARTER}
+        values = {"config": config, "files": {"bot.py": bot}, "entries": {"ada": entry}}
+        manifests = render(values | {"shards": 2}, TOURNAMENT)
+        given, working = (Path(tempfile.mkdtemp(dir=tmp_path)) for _ in range(2))
+        volumes = of_kind(manifests, "Job")[0]["spec"]["template"]["spec"]["volumes"]
+        for item in volumes[0]["configMap"]["items"]:
+            (given / item["path"]).parent.mkdir(parents=True, exist_ok=True)
+            (given / item["path"]).write_text(
+                of_kind(manifests, "ConfigMap")[0]["data"][item["key"]]
+            )
+        own = {"PATH": path, "GIVEN": str(given), "RESULTS": str(tmp_path / "out")}
+        own |= {"JOB_COMPLETION_INDEX": str(index), "JOB_UID": job}
+        own |= {"CARDTABLE_TOURNAMENT_SECRET": "the same for every pod"}
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=tmp_path, env=own, **output)
+        command, environment = container(manifests, "Job")["command"], variables(manifests, "Job")
+        return subprocess.Popen(command, cwd=working, env=environment | own, **output)
 
     return start
 
@@ -108,7 +123,9 @@ def test_the_chown_container_makes_the_results_folder_for_the_pods_user(tmp_path
     assert (tmp_path / "cup").stat().st_uid == values["podSecurityContext"]["runAsUser"]
 
 
-def test_the_jobs_pods_play_their_shards_even_if_doubled_and_the_last_merges(start_pod, tmp_path):
+def test_the_jobs_pods_play_their_shards_merge_them_and_start_again_for_an_edited_bot(
+    start_pod, tmp_path
+):
     output_of(start_pod(1))
     assert not (tmp_path / "out/merged").exists()
     for twin in [start_pod(0), start_pod(0)]:
@@ -116,6 +133,15 @@ def test_the_jobs_pods_play_their_shards_even_if_doubled_and_the_last_merges(sta
     standings = json.loads((tmp_path / "out/merged/standings.json").read_text())
     assert (standings["complete"], standings["sets"]) == (True, 4)
     assert [bot["forfeits"] for bot in standings["bots"]] == [0, 0]
+
+    edited = STARTER + "# Edited.\n"
+    assert "starts again" in output_of(start_pod(0, edited, job="second"))
+    assert not (tmp_path / "out/merged").exists()
+    output_of(start_pod(1, edited, job="second"))
+    old, new = (
+        tmp_path / f"out/{name}/tournament.json" for name in ("before-revision-1/merged", "merged")
+    )
+    assert old.read_text() != new.read_text()
 
 
 def test_the_compose_file_needs_a_key_and_its_services_play_a_game(tmp_path):

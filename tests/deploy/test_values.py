@@ -5,9 +5,8 @@ import json
 import pytest
 
 from cardtable.server.settings import Settings
-from tests.deploy.charts import DEPLOY, SERVICE, HelmFailed, of_kind, render
+from tests.deploy.charts import SERVICE, HelmFailed, of_kind, render
 
-STATIC = DEPLOY.parent / "service/cardtable/api/static"
 SET_BY_THE_CHART = {
     "metrics_port",
     "grpc_port",
@@ -40,6 +39,7 @@ def test_the_schema_has_every_setting():
         ({"settings": {"cors-origins": ""}}, "cors-origins"),
         ({"settings": {"api-keys": "in-the-clear"}}, "api-keys"),
         ({"settings": {"redis-wait-replicas": 1}}, "has no replicas"),
+        ({"probes": {"startup": {"failureTreshold": 9}}}, "failureTreshold"),
         ({"apiKeys": {"enabled": None}}, "enabled"),
         ({"redis": {"external": {"passwordKey": "password"}}}, "external.existingSecret"),
         ({"ingress": {"http": {"enabled": True}}}, "ingress.http.host"),
@@ -67,31 +67,31 @@ def test_redis_s_client_certificate_is_mounted_where_its_variables_point():
     assert keys[variables["CARDTABLE_REDIS_CLIENT_KEY"]] == "key"
 
 
-def ingress_paths():
-    (ingress,) = of_kind(render({"ingress": {"http": {"enabled": True, "host": "a.b"}}}), "Ingress")
-    return {each["path"]: each["pathType"] for each in ingress["spec"]["rules"][0]["http"]["paths"]}
-
-
-def gateway_paths():
-    (route,) = of_kind(render({"gateway": {"http": ROUTE}}), "HTTPRoute")
-    api, pages = route["spec"]["rules"]
-    assert api["timeouts"] == {"request": "0s"}
-    return {m["path"]["value"]: m["path"]["type"] for m in api["matches"] + pages["matches"]}
+@pytest.mark.toolchain
+def test_no_service_that_can_be_published_has_the_metrics_port():
+    manifests = render({"service": {"type": "LoadBalancer"}, "serviceMonitor": {"enabled": True}})
+    (monitor,) = of_kind(manifests, "ServiceMonitor")
+    (scraped,) = (
+        service
+        for service in of_kind(manifests, "Service")
+        if any(port["targetPort"] == "metrics" for port in service["spec"]["ports"])
+    )
+    assert scraped["spec"]["clusterIP"] == "None"
+    assert (
+        monitor["spec"]["selector"]["matchLabels"].items() <= scraped["metadata"]["labels"].items()
+    )
 
 
 @pytest.mark.toolchain
-@pytest.mark.parametrize("routed_paths", [ingress_paths, gateway_paths])
-def test_the_routes_reach_every_page_but_not_the_metrics(routed_paths):
-    routes = routed_paths().items()
-
-    def is_routed(path):
-        return any(path == to if kind == "Exact" else path.startswith(to) for to, kind in routes)
-
-    files = [f"/{file.relative_to(STATIC)}" for file in STATIC.rglob("*.*")]
-    pages = [file.removeprefix("/web").removesuffix("index.html") for file in files]
-    calls = ["/v1/games", "/cardtable.v1.GameService/Watch"]
-    assert [page for page in pages + calls if not is_routed(page)] == []
-    assert not is_routed("/metrics")
+def test_each_route_gets_envoy_s_policy_unless_that_is_turned_off():
+    gateway = {"http": ROUTE, "grpc": ROUTE | {"host": "c.d"}}
+    manifests = render({"gateway": gateway})
+    routes = {(m["kind"], m["metadata"]["name"]) for m in manifests if m["kind"].endswith("Route")}
+    targets = [each["spec"]["targetRefs"][0] for each in of_kind(manifests, "BackendTrafficPolicy")]
+    assert {(target["kind"], target["name"]) for target in targets} == routes != set()
+    assert not of_kind(
+        render({"gateway": gateway | {"envoyConnections": 0}}), "BackendTrafficPolicy"
+    )
 
 
 @pytest.mark.toolchain

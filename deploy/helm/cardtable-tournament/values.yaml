@@ -12,6 +12,8 @@ imagePullSecrets: []
 config: ""
 # Small files for the working folder: --set-file 'files.bot\.py=bot.py'
 files: {}
+# Small entries, each a folder with a bot.toml: --set-file 'entries.ada.bot\.toml=ada/bot.toml'
+entries: {}
 
 # Pods, each of which plays its share of the sets. It cannot change once some are played.
 shards: 4
@@ -31,15 +33,17 @@ results:
   existingClaim: ""
   storage: 2Gi
   storageClass: ""
-  # With ReadWriteOnce, all the pods go to one node.
-  accessMode: ReadWriteMany
+  # ReadWriteOnce keeps all the pods on one node, and ReadWriteMany lets them spread. If empty, it
+  # is that of the claim if it exists, and else ReadWriteOnce, which every storage class has.
+  accessMode: ""
   # For a volume that ignores fsGroup, as NFS does: a root init container makes the results' folder
   # and gives it to the pods' user. Pod Security "restricted" forbids that; "baseline" allows it.
   chown: false
 
+# The memory limit covers the runner and its bots, each of which may use the config's bot_memory.
 resources:
   requests: {cpu: "1", memory: 768Mi}
-  limits: {memory: 2Gi}
+  limits: {memory: 4Gi}
 # On OpenShift, set it to null.
 podSecurityContext: {fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch}
 nodeSelector: {}

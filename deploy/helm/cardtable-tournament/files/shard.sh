@@ -8,13 +8,32 @@ if ! mkdir -p "$out" || [ ! -w "$out" ] || [ ! -w "$RESULTS" ]; then
   exit 2
 fi
 
+# A ConfigMap's files are links into one shared folder, and can change during the run. Bots are
+# confined to their own folders and known by their code, so they get plain copies.
+cp -RLf "$GIVEN"/* .
+
 # Kubernetes may run two pods for one index. The second waits, and then plays whatever is left.
-exec 8>>"$out/.pod-lock"
+exec 8>>"$RESULTS/.lock-$shard"
 flock -n 8 || { echo "Waiting for another pod that plays shard $shard." && flock 8; }
 # A run that was started some other way holds only the folder's own lock.
 flock "$out/.lock" true
-cardtable-entrypoint tournament --config tournament.toml --jobs "$JOBS" \
-  --shard "$shard/$SHARDS" --out "$out"
+
+play() {
+  cardtable-entrypoint tournament --config tournament.toml ${ENTRIES:+--entries "$ENTRIES"} \
+    --jobs "$JOBS" --shard "$shard/$SHARDS" --out "$out"
+}
+notes=$(mktemp -d)
+{ play 2>&1 || echo $? >"$notes/status"; } | tee "$notes/output"
+if [ -e "$notes/status" ]; then
+  tr -s '\n ' ' ' <"$notes/output" | grep -q "a shard of other bots" || exit "$(cat "$notes/status")"
+  earlier="$RESULTS/before-revision-$REVISION"
+  echo "The bots have changed, so the tournament starts again. The old results are in $earlier."
+  mkdir -p "$earlier"
+  mv "$out" "$earlier"
+  # Only the first pod finds it there.
+  mv "$RESULTS/merged" "$earlier" 2>/dev/null || true
+  play
+fi
 
 exec 9>>"$RESULTS/.merge-lock"
 flock 9

@@ -1,7 +1,7 @@
 {{- $name := print .Release.Name "-tournament" }}
 {{- $selector := include "tournament.selector" . | fromYaml }}
 {{- $affinity := deepCopy (.Values.affinity | default dict) }}
-{{- if eq .Values.results.accessMode "ReadWriteOnce" }}
+{{- if eq (include "tournament.accessMode" .) "ReadWriteOnce" }}
 {{- $together := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" $selector) }}
 {{- $affinity = merge $affinity (dict "podAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $together))) }}
 {{- end }}
@@ -67,6 +67,9 @@ spec:
               {{- .Files.Get "files/shard.sh" | trim | nindent 14 }}
           env:
             - {name: SHARDS, value: {{ quote .Values.shards }}}
+            - {name: GIVEN, value: /given}
+            - {name: ENTRIES, value: {{ empty .Values.entries | ternary "" "entries" | quote }}}
+            - {name: REVISION, value: {{ quote .Release.Revision }}}
             - {name: JOBS, value: {{ quote .Values.jobs }}}
             - {name: RESULTS, value: /results/{{ .Release.Name }}}
             - name: JOB_UID
@@ -87,12 +90,21 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
+            - {name: given, mountPath: /given}
             - {name: tournament, mountPath: /tournament}
             - {name: results, mountPath: /results}
             - {name: tmp, mountPath: /tmp}
       volumes:
+        - name: given
+          configMap:
+            name: {{ $name }}
+            defaultMode: 365 # 0555, so that scripts can run
+            items:
+              {{- range $path, $_ := include "tournament.files" . | fromJson }}
+              - {key: {{ include "tournament.key" $path | quote }}, path: {{ quote $path }}}
+              {{- end }}
         - name: tournament
-          configMap: {name: {{ $name }}, defaultMode: 365} # 0555, so that scripts can run
+          emptyDir: {}
         - name: results
           persistentVolumeClaim: {claimName: {{ .Values.results.existingClaim | default $name | quote }}}
         - name: tmp

@@ -4,8 +4,10 @@ kind: ConfigMap
 metadata:
   name: {{ $name }}
   {{- include "tournament.metadata" . | nindent 2 }}
-{{- $config := required "config is needed: --set-file config=tournament.toml" .Values.config }}
-data: {{ merge (dict "tournament.toml" $config) .Values.files | toJson }}
+data:
+  {{- range $path, $text := include "tournament.files" . | fromJson }}
+  {{ include "tournament.key" $path | quote }}: {{ toJson $text }}
+  {{- end }}
 {{- if not .Values.existingSecret }}
 ---
 # It stays with the results, which no other secret can resume.
@@ -29,7 +31,7 @@ metadata:
   {{- include "tournament.metadata" $ | nindent 2 }}
   annotations: {helm.sh/resource-policy: keep}
 spec:
-  accessModes: [{{ .accessMode }}]
+  accessModes: [{{ include "tournament.accessMode" $ }}]
   {{- with .storageClass }}
   storageClassName: {{ quote . }}
   {{- end }}
