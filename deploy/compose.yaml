@@ -10,6 +10,12 @@ services:
     environment:
       CARDTABLE_REDIS_URL: redis://redis
       CARDTABLE_API_KEYS: ${CARDTABLE_API_KEYS:?set it to a random key, which NewGame will need}
+      # Not published. A Prometheus on this network finds it at cardtable:9090.
+      CARDTABLE_METRICS_PORT: 9090
+      # These are passed on if you export them.
+      CARDTABLE_BACKEND_KEYS:
+      CARDTABLE_BACKEND_WEBHOOKS:
+      CARDTABLE_BACKEND_WEBHOOK_SECRETS:
     ports:
       - 127.0.0.1:8080:8080
       - 127.0.0.1:50051:50051

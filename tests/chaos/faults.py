@@ -111,9 +111,9 @@ def fail_over_as_planned(rig, chance):
 
 def fail_over_while_the_primary_runs(rig, chance):
     """As Redis's Helm charts do before they stop the primary's pod."""
-    (primary,) = rig.redis.primaries()
-    wait_until(lambda: ask(rig.redis.sentinels[0], "SENTINEL", "FAILOVER", "main"), "a failover")
-    rig.redis.await_failover_from(primary)
+    (primary,) = rig.store.primaries()
+    wait_until(lambda: ask(rig.store.sentinels[0], "SENTINEL", "FAILOVER", "main"), "a failover")
+    rig.store.await_failover_from(primary)
 
 
 def move_slots(rig, chance):

@@ -19,6 +19,7 @@ tests:
       - {series: 'cardtable_clock_lateness_seconds_bucket{job="cardtable", le="2.5"}', values: 0+10x30 305+5x30}
       - {series: 'cardtable_clock_lateness_seconds_bucket{job="cardtable", le="5.0"}', values: 0+10x60}
       - {series: 'cardtable_clock_lateness_seconds_bucket{job="cardtable", le="+Inf"}', values: 0+10x60}
+      - {series: 'cardtable_webhook_lag_seconds{job="cardtable", backend="club"}', values: 2+0x30 60+60x30}
       - {series: 'cardtable_task_failures_total{job="cardtable"}', values: 0+0x45 1+0x15}
       - {series: 'cardtable_log_lines_dropped_total{job="cardtable", cause="stalled"}', values: 0+0x30 9+9x30}
     promql_expr_test:
@@ -37,5 +38,6 @@ tests:
           - {labels: '{alertname="CardtableFault", reason="GAME_UNREADABLE"}', value: 1}
           - {labels: '{alertname="CardtableSlowMoves"}', value: 1}
           - {labels: '{alertname="CardtableClocksLate"}', value: 1}
+          - {labels: '{alertname="CardtableWebhookBehind"}', value: 1}
           - {labels: '{alertname="CardtableTaskFailing"}', value: 1}
           - {labels: '{alertname="CardtableLogsDropped"}', value: 1}

@@ -25,7 +25,8 @@ def helm(*arguments, typed=""):
     ended = subprocess.run(
         [find_program("helm"), *arguments],
         env=own | {"KUBECONFIG": os.devnull, "no_proxy": "127.0.0.1"},
-        input=typed,
+        # Helm 4 can drop a last line that has no line end.
+        input=f"{typed}\n",
         capture_output=True,
         text=True,
     )

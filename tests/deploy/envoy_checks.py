@@ -20,7 +20,7 @@ from tests.support.games import Game
 from tests.support.metrics import metric
 from tests.support.ports import accepts_connections, free_port, wait_until
 from tests.support.websocket import Socket
-from tests.support.wire import Rest
+from tests.support.wire import Rest, refusal
 
 WATCHERS = 2000
 TYPES = "type.googleapis.com/envoy.extensions.filters"
@@ -131,8 +131,10 @@ async def test_envoy_s_own_limits_stop_at_1024(server, start_envoy):
     await asyncio.wait(watches)
 
 
-def test_the_filter_of_a_grpc_route_s_listener_breaks_grpc_web(start_envoy):
-    """This is why docs/kubernetes.md gives each route a listener of its own."""
+def test_grpc_web_passes_the_filter_that_a_grpc_route_adds_to_its_listener(start_envoy):
     with closing(GrpcWeb(start_envoy({}, "grpc_web.v3.GrpcWeb"))) as api:
-        reply = api.post("ListRules", "grpc-web+proto", bytes(5))
-        assert b"spades" not in reply.read()
+        game = Game(api)
+        with game.watch() as stream:
+            assert "result" in game.play()
+            assert stream.until(57)[-1]["version"] == 57
+        assert refusal(game.call, "GetView", "wrong").reason == "INVALID_TOKEN"

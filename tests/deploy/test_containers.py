@@ -152,9 +152,10 @@ def test_the_compose_file_needs_a_key_and_its_services_play_a_game(tmp_path):
 
     assert "CARDTABLE_API_KEYS" in resolve().stderr
     services = json.loads(resolve(CARDTABLE_API_KEYS="key").stdout)["services"]
+    given = {name: value for name, value in services["cardtable"]["environment"].items() if value}
     with (
         RedisProcess(arguments=services["redis"]["command"][1:]) as redis,
-        ServerProcess(env=services["cardtable"]["environment"], redis_url=redis.url) as server,
+        ServerProcess(env=given, redis_url=redis.url) as server,
     ):
         assert redis.client(decode_responses=True).config_get(*DURABLE) == DURABLE
         assert Game(Rest(server), key="key").step()["events"]

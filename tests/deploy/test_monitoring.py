@@ -14,7 +14,9 @@ from cardtable.v1.errors_pb2 import ErrorReason
 from tests.deploy.charts import SERVICE, of_kind, render
 from tests.support.games import Game
 from tests.support.metrics import samples
+from tests.support.ports import free_port
 from tests.support.redis_process import find_program
+from tests.support.server_process import ServerProcess
 from tests.support.wire import Rest, refusal
 
 RULES = yaml.safe_load((SERVICE / "files/alerts.yaml").read_text())["groups"][0]["rules"]
@@ -29,11 +31,14 @@ def promtool(*arguments):
     assert ended.returncode == 0, ended.stdout + ended.stderr
 
 
-def test_every_query_names_metrics_and_labels_that_a_server_has(server):
-    game = Game(Rest(server))
-    game.step()
-    refusal(game.call, "GetView", "wrong")
-    labels = {"up": set()} | {sample.name: set(sample.labels) for sample in samples(server)}
+def test_every_query_names_metrics_and_labels_that_a_server_has():
+    webhook = {"backend_webhooks": f"a=http://127.0.0.1:{free_port()}"}
+    webhook["backend_webhook_secrets"] = f"a=whsec_{'A' * 32}"
+    with ServerProcess(api_keys="key", backend_keys="a=other", **webhook) as server:
+        game = Game(Rest(server), key="key")
+        game.step()
+        refusal(game.call, "GetView", "wrong")
+        labels = {"up": set()} | {sample.name: set(sample.labels) for sample in samples(server)}
     for query in [*PANEL_QUERIES, *(rule["expr"] for rule in RULES)]:
         selectors = re.findall(r"(\w+){(.*?)}", query, re.DOTALL)
         assert selectors, query

@@ -86,6 +86,14 @@ groups:
           summary: Turn clocks act more than 2.5 seconds late.
           description: The replicas are short of CPU, or Redis is slow.
 
+      - alert: CardtableWebhookBehind
+        expr: max by (namespace, job, backend) (cardtable_webhook_lag_seconds{job="cardtable"}) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Notices for {{ $labels.backend }} have waited over 5 minutes to be posted.
+          description: Check its receiver. Delivery goes on where it stopped, and the log has the cause.
+
       - alert: CardtableTaskFailing
         expr: sum by (namespace, job) (increase(cardtable_task_failures_total{job="cardtable"}[15m])) > 0
         labels: {severity: warning}
