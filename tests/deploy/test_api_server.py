@@ -20,7 +20,11 @@ PLACEMENT = {
 }
 ROUTE = ON | {"className": "edge", "tlsSecret": "edge", "annotations": {"a": "b"}}
 EVERYTHING = PLACEMENT | {
-    "settings": {"cors-origins": "*", "drain-delay-seconds": 2.5, "backend-webhooks": "a=https://a.test"},
+    "settings": {
+        "cors-origins": "*",
+        "drain-delay-seconds": 2.5,
+        "backend-webhooks": "a=https://a.test",
+    },
     "podLabels": {"team": "cards"},
     "podAnnotations": {"a": "b"},
     "priorityClassName": "system-cluster-critical",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import trustme
+import yaml
 
 from tests.deploy.charts import DEPLOY, TOURNAMENT, container, of_kind, render, secret, variables
 from tests.support.games import Game
@@ -69,6 +70,17 @@ def test_a_pod_serves_tls_with_the_operators_own_redis_and_keys(tmp_path):
         with ServerProcess(env=environment) as server:
             assert server.http_url.startswith("https:")
             assert Game(Rest(server), key="new").step()["events"]
+
+
+def test_the_redis_ha_values_give_a_redis_that_is_accepted_without_a_warning():
+    config = yaml.safe_load((DEPLOY / "redis-ha-values.yaml").read_text())["redis"]["config"]
+    lines = [f"{name} {value}" for name, value in config.items()]
+    with (
+        RedisProcess("appendonly no", "maxmemory-policy volatile-lru", *lines) as redis,
+        ServerProcess(redis_url=redis.url) as server,
+    ):
+        assert Game(Rest(server)).step()["events"]
+        assert [line for line in server.logs() if line["level"] != "info"] == []
 
 
 STARTER = (DEPLOY.parent / "clients/examples/bots/starter.py").read_text()
