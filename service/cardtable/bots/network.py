@@ -2,7 +2,7 @@
 
 Its inputs are features, each a number under `LEVELS`. `weights[feature, level]` is a row of 16-bit
 integers, and the sum of the chosen rows is the hidden layer. The output is the sum of the first
-half's positive units, less that of the second half's. Being integers, they add up alike everywhere.
+half's positive units, less that of the second half's. Integers add up alike on any machine.
 """
 
 from typing import Any
@@ -23,8 +23,12 @@ class _LayerType(types.Type):
     """The hidden layer, held as one LLVM vector, since Numba does not vectorise its loops."""
 
 
-_LAYER = _LayerType("HiddenLayer")  # type: ignore[no-untyped-call]
-register_model(_LayerType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _ROW))
+def _layer_model(manager: Any, kind: Any) -> Any:
+    return models.PrimitiveModel(manager, kind, _ROW)  # type: ignore[no-untyped-call]
+
+
+_LAYER = _LayerType("HiddenLayer")
+register_model(_LayerType)(_layer_model)
 
 
 def _start(_context: Any, weights: Any, features: Any) -> Any:
