@@ -1,6 +1,7 @@
 """A field that changes between runs in one results folder."""
 
 import asyncio
+import re
 from collections import Counter
 from itertools import combinations
 
@@ -22,7 +23,7 @@ from cardtable.tournament.specs import parse_bot
 from cardtable.tournament.stats.standings import standings_of
 from cardtable.tournament.stats.tally import Tally
 from cardtable.tournament.verify import verify
-from tests.tournament.support import by_name, game_rows, play
+from tests.tournament.support import HERE, by_name, game_rows, play
 
 THREE = ["a=heuristic", "b=random", "c=random"]
 
@@ -202,6 +203,12 @@ def test_a_bot_that_cannot_forget_never_sees_a_deal_twice_even_after_an_interrup
     assert results["games"] == 12 < len(stage.seeds) == len(set(stage.seeds))
     for outcome in stage.folder.read_sets():
         assert sorted(seat.bot for seat in outcome.games[0].seats) == [FILLER, FILLER, 0, 1]
+
+
+def test_the_guides_settings_are_valid(tmp_path):
+    guide = (HERE.parents[1] / "docs" / "competition.md").read_text()
+    (tmp_path / "class.toml").write_text(re.findall(r"```toml\n(.*?)```", guide, re.S)[1])
+    assert planning.settings_of(read_options(tmp_path / "class.toml", {})).rules["maxHands"] == 4
 
 
 def entrants(names):

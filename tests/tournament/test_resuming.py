@@ -141,7 +141,11 @@ def test_a_folder_is_not_mixed_with_another_run(tmp_path, straight, change, word
 def test_overwrite_deletes_only_the_earlier_results(server, tmp_path, straight):
     out = shutil.copytree(straight, tmp_path / "out")
     (out / "records" / "mine.json").write_text("{}")
+    (out / "logs").mkdir()
+    for name in ("mine.log", "random.log"):
+        (out / "logs" / name).touch()
     assert play(server, out, overwrite=True, sets=1)["games"] == 2
+    assert [path.name for path in (out / "logs").iterdir()] == ["mine.log"]
     kept = sorted(path.name for path in (out / "records").iterdir())
     assert kept == ["000001-1.json", "000001-2.json", "mine.json"]
 

@@ -100,6 +100,12 @@ def test_tampering_is_found_in_earlier_formats(tmp_path, name, tamper):
     assert verifying.verify(ResultsFolder(out)).problems
 
 
+def test_what_could_not_be_checked_is_said(capsys):
+    folder = HERE / "fixtures" / "format-2-unfinished"
+    status, out, _ = run_here(capsys, "tournament", "verify", str(folder))
+    assert status == 0 and "have not been played" in out and "were not checked" in out
+
+
 @pytest.mark.slow
 def test_several_processes_find_the_same(honest, tmp_path, monkeypatch):
     monkeypatch.setattr(verifying, "_SETS_PER_TASK", 1)

@@ -194,7 +194,7 @@ def verify(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A tournament's results.")],
 ) -> None:
     """Replays every record, and works out the standings again. Exits with 1 if anything differs."""
-    problems, games, complete = verify_folder(ResultsFolder(folder), usable_cores())
+    problems, games, notes = verify_folder(ResultsFolder(folder), usable_cores())
     console = plain_console()
     for problem in problems[:_PROBLEMS_SHOWN]:
         console.print(printable(problem))
@@ -202,8 +202,8 @@ def verify(
         console.print(f"Not verified: {counted(len(problems), 'problem')}.", style="bold red")
         sys.exit(FAILED)
     console.print(f"Verified: {counted(games, 'game')}, and the standings.", style="bold green")
-    if not complete:
-        console.print("Some of the planned sets have not been played.")
+    for note in notes:
+        console.print(note)
 
 
 async def _run_until_stopped(options: Options, overwrite: bool, config: Path | None) -> Standings:

@@ -9,9 +9,10 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+from urllib.parse import quote
 
 from google.protobuf.json_format import Parse, ParseError
 from pydantic import ValidationError
@@ -47,6 +48,12 @@ def bot_page_name(name: str) -> str:
     return f"{BOT_PAGES}/{plain}.html"
 
 
+def log_name(bot_name: str) -> str:
+    name = re.sub(r"[^\w .+-]", lambda found: quote(found[0], safe=""), bot_name)
+    # A file's name may have 255 bytes.
+    return f"{LOGS}/{name.encode()[:240].decode(errors='ignore')}.log"
+
+
 class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -77,6 +84,8 @@ class ResultsFolder:
             if fields["format"] > FORMAT:
                 raise BadInput(f"{path} is from a newer release of cardtable. Upgrade to read it.")
             plan = Plan.model_validate(fields)
+            if not plan.bots:
+                raise ValueError
             unknown = _unknown_game_or_rule(plan)
         except (ValueError, KeyError, TypeError) as error:
             if not (unknown := _unknown_setting(error)):
@@ -145,19 +154,14 @@ class ResultsFolder:
             (self.path / name).unlink(missing_ok=True)
         for replay in (self.path / REPLAYS).glob(f"{_SET_NUMBER}.html"):
             replay.unlink()
-        # The folder may be the current one, in which bots/ could hold the user's own files.
-        with suppress(BadInput):
-            plan = self.read_plan()
-            for bot in plan.bots if plan else ():
-                (self.path / bot_page_name(bot.name)).unlink(missing_ok=True)
+        for name in self._bot_names():
+            (self.path / bot_page_name(name)).unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Deletes what a tournament writes, and nothing else."""
         self.drop_outputs()
-        for name in (JOURNAL, PLAN, *self.record_names()):
+        for name in (JOURNAL, PLAN, *self.record_names(), *map(log_name, self._bot_names())):
             (self.path / name).unlink(missing_ok=True)
-        for log in (self.path / LOGS).glob("*.log"):
-            log.unlink()
 
     @contextmanager
     def replacing(self, name: str) -> Iterator[TextIO]:
@@ -168,6 +172,14 @@ class ResultsFolder:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
         draft.replace(path)
+
+    def _bot_names(self) -> list[str]:
+        """Bots' files are deleted by name, since bots/ and logs/ may hold the user's own too."""
+        try:
+            plan = self.read_plan()
+        except BadInput:
+            return []
+        return [bot.name for bot in plan.bots] if plan else []
 
     def _whole_lines(self) -> Iterator[bytes]:
         if (self.path / JOURNAL).exists():

@@ -1,11 +1,9 @@
 """The end of what each bot wrote to stderr, in a file of its own."""
 
 import fcntl
-import re
 from pathlib import Path
-from urllib.parse import quote
 
-from cardtable.tournament.folder import LOGS
+from cardtable.tournament.folder import LOGS, log_name
 
 MAX_LOG_BYTES = 256 * 1024
 
@@ -28,10 +26,7 @@ class BotLog:
         if not self._kept:
             return
         (results / LOGS).mkdir(mode=0o700, exist_ok=True)
-        name = re.sub(r"[^\w .+-]", lambda found: quote(found[0], safe=""), bot_name)
-        # A file's name may have 255 bytes.
-        name = name.encode()[:240].decode(errors="ignore")
-        with (results / LOGS / f"{name}.log").open("a+b") as file:
+        with (results / log_name(bot_name)).open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)
             whole = file.read() + self._kept

@@ -12,7 +12,7 @@ from cardtable.tournament.folder import JOURNAL, PLAN, RECORDS, ResultsFolder, r
 from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.plan import Plan
 from cardtable.tournament.verify.games import problems_in_sets
-from cardtable.tournament.verify.outputs import problems_in_outputs
+from cardtable.tournament.verify.outputs import check_outputs
 
 _SETS_PER_TASK = 50
 
@@ -20,8 +20,8 @@ _SETS_PER_TASK = 50
 class Findings(NamedTuple):
     problems: list[str]
     games: int = 0
-    # Whether every planned set has been played.
-    complete: bool = False
+    # What a reader should know that is no problem.
+    notes: tuple[str, ...] = ()
 
 
 def verify(folder: ResultsFolder, jobs: int = 1) -> Findings:
@@ -39,8 +39,8 @@ def verify(folder: ResultsFolder, jobs: int = 1) -> Findings:
     if problems:
         # The figures cannot be worked out from sets that are themselves wrong.
         return Findings(problems, sum(games.values()))
-    problems, complete = problems_in_outputs(folder, plan)
-    return Findings(problems, sum(games.values()), complete)
+    problems, notes = check_outputs(folder, plan)
+    return Findings(problems, sum(games.values()), tuple(notes))
 
 
 def _problems_in_journal(folder: ResultsFolder, plan: Plan, games: dict[int, int]) -> Iterator[str]:

@@ -16,32 +16,31 @@ from cardtable.tournament.stats.tally import Tally
 _MISSING = object()
 
 
-def problems_in_outputs(folder: ResultsFolder, plan: Plan) -> tuple[list[str], bool]:
-    """The problems, and whether the tournament is complete."""
-    tally = Tally.of(plan, folder.read_sets())
-    return list(_problems(folder, tally)), tally.complete
-
-
-def _problems(folder: ResultsFolder, tally: Tally) -> Iterator[str]:
+def check_outputs(folder: ResultsFolder, plan: Plan) -> tuple[list[str], list[str]]:
+    """The problems, and notes on what there was no way to check."""
     try:
         stored = json.loads((folder.path / STANDINGS).read_bytes())
         release = stored.get("release")
     except FileNotFoundError:
-        yield f"{STANDINGS} is missing. If the run was killed, run its command again."
-        return
+        return [f"{STANDINGS} is missing. If the run was killed, run its command again."], []
     except (ValueError, AttributeError, RecursionError):
-        yield f"{STANDINGS} is damaged."
-        return
+        return [f"{STANDINGS} is damaged."], []
+    tally = Tally.of(plan, folder.read_sets())
     standings = standings_of(tally)
-    if tally.plan.format < 3:
+    if plan.format < 3:
         expected = _as_formats_1_and_2_had_them(folder, tally, standings)
     else:
         expected = standings.model_dump(mode="json", exclude={"release", "format"})
-    for place, said, found in _differences("", stored, expected, strict=tally.plan.format >= 3):
-        yield f"{STANDINGS} has {_shown(said)} for {place}, but the games give {_shown(found)}."
-    # Another release words and lays out its pages differently.
+    problems = [
+        f"{STANDINGS} has {_shown(said)} for {place}, but the games give {_shown(found)}."
+        for place, said, found in _differences("", stored, expected, strict=plan.format >= 3)
+    ]
+    notes = [] if tally.complete else ["Some of the planned sets have not been played."]
     if release == standings.release:
-        yield from _problems_in_pages(folder, tally, standings)
+        problems += _problems_in_pages(folder, tally, standings)
+    else:
+        notes.append("The pages and spreadsheets are another release's, and were not checked.")
+    return problems, notes
 
 
 def _problems_in_pages(folder: ResultsFolder, tally: Tally, standings: Standings) -> Iterator[str]:
