@@ -38,8 +38,8 @@ MAX_UNCHARGED_SHARE = 5 / 8
 # What things cost.
 
 HTTP_CONNECTION_BYTES = 7 * KIB
-TLS_BYTES = 56 * KIB
-HTTP_REQUEST_BYTES = 6 * KIB
+TLS_BYTES = 48 * KIB
+HTTP_REQUEST_BYTES = 7 * KIB
 # What has arrived of a request is held twice: as it came, and decoded or joined.
 HTTP_COPIES = 2
 # Each header or item of metadata, beside its text.
@@ -50,7 +50,7 @@ GRPC_CONNECTION_BYTES = 18 * KIB
 GRPC_CALL_BYTES = 21 * KIB
 BATCH_STREAM_BYTES = 10 * KIB
 # With its stream.
-SOCKET_BYTES = 24 * KIB
+SOCKET_BYTES = 18 * KIB
 BATCH_CALL_BYTES = 2 * KIB
 # What a watch or long poll adds to its call.
 WATCHER_BYTES = 7 * KIB

@@ -27,6 +27,8 @@ _is_in_bulk = ContextVar("is_in_bulk", default=False)
 
 _WAITING_CALL_BYTES = 32 * budget.KIB
 _MAX_REST_SECONDS = 0.01
+# gRPC hands over a call or two in each rest. A flood would take minutes to hear that it is refused.
+_FLOODED_REST_SECONDS = 0.02
 
 
 class Overloaded(Exception):
@@ -67,6 +69,9 @@ class Workload:
         self._turns = asyncio.Lock()
         self._peers_turns = WeakValueDictionary[str, asyncio.Lock]()
         self._rested_at = 0.0
+        # The longest that the queue has been since it was empty, and whether that was just now.
+        self._most_waiting = 0
+        self._is_flooded = False
 
     @property
     def running(self) -> int:
@@ -86,7 +91,9 @@ class Workload:
         async with self._peers_turns.setdefault(current_peer.get(), asyncio.Lock()), self._turns:
             worked = time.thread_time() - self._rested_at
             if worked > budget.BURST_SECONDS:
-                await asyncio.sleep(min(worked / 4, _MAX_REST_SECONDS))
+                rest = min(worked / 4, _MAX_REST_SECONDS)
+                is_flooded, self._is_flooded = self._is_flooded, False
+                await asyncio.sleep(_FLOODED_REST_SECONDS if is_flooded else rest)
                 self._rested_at = time.thread_time()
 
     def is_crowded(self, calls: int, allowance: int = budget.CALLS_PER_PASS) -> bool:
@@ -146,8 +153,11 @@ class Workload:
         verdict: asyncio.Future[bool] = loop.create_future()
         self._queues.setdefault(peer, {})[verdict] = size
         self.waiting += 1
+        if self.waiting > self._most_waiting or self.waiting == 1:
+            self._most_waiting, self._is_flooded = self.waiting, self.waiting > SLICE
         self._waiting_bytes.add(peer, size)
         while self._waiting_bytes.total > budget.MAX_BULK_WAITING_BYTES:
+            self._is_flooded = True
             ((heaviest, _),) = self._waiting_bytes.by_peer.most_common(1)
             self._decide(heaviest, next(reversed(self._queues[heaviest])), False)
         deadline = loop.call_later(budget.MAX_BULK_WAIT_SECONDS, self._decide, peer, verdict, False)

@@ -200,10 +200,13 @@ class HttpProtocol(HttpToolsProtocol):
         """Parses the start of `data`, with at most one head in it. Returns the rest."""
         if self._is_closing():
             return b""
-        piece = data[:_SLICE_BYTES]
-        # A head's end that began in the last slice is missed, so two heads may pass together.
-        if piece.count(_END_OF_HEAD) > 1:
-            piece = piece[: piece.index(_END_OF_HEAD) + len(_END_OF_HEAD)]
+        if not self._is_request_whole and (body_left := self._body_left()) > 0:
+            piece = data[:body_left]
+        else:
+            piece = data[:_SLICE_BYTES]
+            # A head's end that began in the last slice is missed, so two heads may pass together.
+            if piece.count(_END_OF_HEAD) > 1:
+                piece = piece[: piece.index(_END_OF_HEAD) + len(_END_OF_HEAD)]
         try:
             self._parse(piece)
         except httptools.HttpParserError:
@@ -216,6 +219,11 @@ class HttpProtocol(HttpToolsProtocol):
         if not (self._is_request_whole and self.scope):
             self._await_request()
         return data[len(piece) :]
+
+    def _body_left(self) -> int:
+        """At least this much of a body of known length is to come. That costs nothing to parse."""
+        length = b"" if self._is_in_head else dict(self.headers).get(b"content-length", b"")
+        return int(length.lstrip(b"0") or 0) - self._arrived
 
     def _charge_request(self, size: int) -> None:
         self._arrived += size

@@ -27,6 +27,7 @@ from cardtable.server.http_protocol import HttpProtocol, NewSocket
 from cardtable.server.settings import Settings
 
 _BACKLOG = 8192
+_QUEUED_SECONDS = 300
 # Longer than the longest poll, so that an old connection's end cuts only streams.
 _OLD_CONNECTION_GRACE_MS = 70_000
 # Each connection inherits these, where the system has them.
@@ -95,6 +96,10 @@ class GrpcListener:
                 ("grpc.server.max_pending_requests", budget.MAX_GRPC_STREAMS),
                 ("grpc.server.max_pending_requests_hard_limit", budget.MAX_GRPC_STREAMS + 1),
                 ("grpc.max_concurrent_streams", budget.MAX_GRPC_STREAMS),
+                # It would refuse a client that keeps to that cap, while ended calls are cleared up.
+                ("grpc.http.overload_protection", 0),
+                # After this long in the library's queue, a call gets CANCELLED and no reason.
+                ("grpc.server_max_unrequested_time_in_server", _QUEUED_SECONDS),
                 ("grpc.http2.bdp_probe", 0),
                 ("grpc.http2.lookahead_bytes", budget.GRPC_WINDOW_BYTES),
                 ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
