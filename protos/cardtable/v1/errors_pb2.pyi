@@ -79,13 +79,13 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ROUTE_NOT_FOUND: _ErrorReason.ValueType  # 27
     """NOT_FOUND: No REST call has this path."""
     METHOD_NOT_ALLOWED: _ErrorReason.ValueType  # 28
-    """UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), or Connect and gRPC-Web lack the
-    call or its compression.
+    """UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), Connect and gRPC-Web lack the
+    call, or the compression is unknown.
     """
     STALE_ETAG: _ErrorReason.ValueType  # 29
     """ABORTED: The game has changed since the etag given."""
     REQUEST_TOO_LARGE: _ErrorReason.ValueType  # 30
-    """RESOURCE_EXHAUSTED: The request is over 1 MiB (HTTP 413)."""
+    """RESOURCE_EXHAUSTED: The request is over its call's size limit (HTTP 413)."""
     TOO_MANY_GAMES: _ErrorReason.ValueType  # 31
     """RESOURCE_EXHAUSTED: The cap on unfinished games is reached."""
     TOO_MANY_WATCHERS: _ErrorReason.ValueType  # 32
@@ -185,13 +185,13 @@ GAME_NOT_FOUND: ErrorReason.ValueType  # 26
 ROUTE_NOT_FOUND: ErrorReason.ValueType  # 27
 """NOT_FOUND: No REST call has this path."""
 METHOD_NOT_ALLOWED: ErrorReason.ValueType  # 28
-"""UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), or Connect and gRPC-Web lack the
-call or its compression.
+"""UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), Connect and gRPC-Web lack the
+call, or the compression is unknown.
 """
 STALE_ETAG: ErrorReason.ValueType  # 29
 """ABORTED: The game has changed since the etag given."""
 REQUEST_TOO_LARGE: ErrorReason.ValueType  # 30
-"""RESOURCE_EXHAUSTED: The request is over 1 MiB (HTTP 413)."""
+"""RESOURCE_EXHAUSTED: The request is over its call's size limit (HTTP 413)."""
 TOO_MANY_GAMES: ErrorReason.ValueType  # 31
 """RESOURCE_EXHAUSTED: The cap on unfinished games is reached."""
 TOO_MANY_WATCHERS: ErrorReason.ValueType  # 32

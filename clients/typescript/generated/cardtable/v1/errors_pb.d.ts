@@ -213,8 +213,8 @@ export enum ErrorReason {
   ROUTE_NOT_FOUND = 27,
 
   /**
-   * UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), or Connect and gRPC-Web lack the
-   * call or its compression.
+   * UNIMPLEMENTED: The path takes another HTTP method (HTTP 405), Connect and gRPC-Web lack the
+   * call, or the compression is unknown.
    *
    * @generated from enum value: METHOD_NOT_ALLOWED = 28;
    */
@@ -228,7 +228,7 @@ export enum ErrorReason {
   STALE_ETAG = 29,
 
   /**
-   * RESOURCE_EXHAUSTED: The request is over 1 MiB (HTTP 413).
+   * RESOURCE_EXHAUSTED: The request is over its call's size limit (HTTP 413).
    *
    * @generated from enum value: REQUEST_TOO_LARGE = 30;
    */
