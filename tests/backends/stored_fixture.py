@@ -50,6 +50,7 @@ def _dump(redis):
 def _save(club, redis):
     options = {"labels": {"room": "1"}, "notifyTurns": True}
     finished = club.new_game({"stortok": {}}, seats=[*seats("ada"), BOT], **options)
+    finished.call("PauseGame", paused=True)
     finished.call("Resign", finished.tokens[0])
     club.new_game().call("DeleteGame")
     club.new_game({"stortok": {}}, seats=seats("ada", "bo"), **options).play(2)

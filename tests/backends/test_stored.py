@@ -12,7 +12,7 @@ from tests.support.server_process import ServerProcess
 from tests.support.wire import Rest
 
 
-@pytest.mark.parametrize("number", [2])
+@pytest.mark.parametrize("number", [2, 3])
 def test_stored_games_notices_and_cursors_open_and_go_on(backend_on, number):
     saved = json.loads((FOLDER / f"format-{number}.json").read_text())
     with RedisProcess() as redis, ServerProcess(redis_url=redis.url, **SETTINGS) as server:

@@ -122,7 +122,12 @@ class Database:
             await self._has_jobs.wait()
             if self.is_open:
                 self._has_jobs.clear()
-            await self._run_round(*self._take_jobs())
+            reads, writes = self._take_jobs()
+            try:
+                await self._run_round(reads, writes)
+            except Exception:
+                self._refuse(reads + writes, "The store met an error")
+                raise
 
     def _take_jobs(self) -> tuple[list[_Job], list[_Job]]:
         jobs = self._reads, self._writes
@@ -148,10 +153,13 @@ class Database:
             while not (await asyncio.wait([waiting], timeout=patience))[0]:
                 patience = _STALL_SECONDS / 10
                 for stalled in (jobs, *self._take_jobs()):
-                    for job in stalled:
-                        if not job.future.done():
-                            job.future.set_exception(self._refusal("The disk is not answering"))
+                    self._refuse(stalled, "The disk is not answering")
         return running.result()
+
+    def _refuse(self, jobs: list[_Job], problem: str) -> None:
+        for job in jobs:
+            if not job.future.done():
+                job.future.set_exception(self._refusal(problem))
 
     def _settle(self, jobs: list[_Job], outcomes: list[Any]) -> None:
         for job, outcome in zip(jobs, outcomes, strict=True):
