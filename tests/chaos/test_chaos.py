@@ -26,7 +26,7 @@ SHORT_RUNS = {
         faults.black_hole_connections,
         faults.restart_redis_from_its_file,
     ],
-    "sentinel": [faults.kill_the_primary],
+    "sentinel": [faults.kill_the_primary, faults.fail_over_while_the_primary_runs],
     "cluster": [faults.move_slots],
 }
 

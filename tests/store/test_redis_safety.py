@@ -15,7 +15,7 @@ from tests.store.contract import COMMITTED, creation, until
 from tests.store.stores import eventually, opened, refusal_of
 from tests.support.ports import free_port, wait_until
 from tests.support.redis_process import RedisProcess
-from tests.support.topologies import QUICK_SYNC, OneName, Sentinel, ask, replicas_online, says
+from tests.support.topologies import QUICK_SYNC, OneName, Sentinel, ask, replicas_in_step, says
 
 NO_FILE = "appendonly no"
 
@@ -72,6 +72,13 @@ async def test_a_cluster_is_held_to_the_same():
         assert "append-only" in await refusal_of(store_at(node.url.replace(":", "+cluster:", 1)))
 
 
+async def test_a_redis_without_wait_is_refused_only_if_changes_would_wait():
+    with RedisProcess('rename-command WAIT ""') as redis:
+        assert "--redis-wait-replicas 0" in await refusal_of(store_at(redis.url, wait_replicas=1))
+        async with opened(store_at(redis.url)) as store:
+            assert await commit(store) is COMMITTED
+
+
 async def test_a_redis_that_syncs_late_is_warned_of(shared_redis):
     with capture_logs() as logs:
         async with opened(store_at(shared_redis.url)):
@@ -111,7 +118,7 @@ async def test_changes_wait_for_a_replica_until_it_is_gone_and_once_it_is_back(
     little_patience, loss
 ):
     with RedisProcess(QUICK_SYNC) as primary, replica_of(primary) as first:
-        wait_until(lambda: replicas_online(primary), "the replica")
+        wait_until(lambda: replicas_in_step(primary), "the replica")
         async with opened(store_at(primary.url)) as store:
             await eventually(commit, store)
             getattr(first, loss)()

@@ -76,6 +76,8 @@ class Primary:
         if not self._is_vetted:
             await self._vet_durability(info, must_be_safe)
             await self._vet_permissions(key)
+            if self.replica_wait.count:
+                await self._vet_wait()
             self.fullness, self._evicts, self._is_vetted = info.fullness, info.evicts, True
 
     async def measure_memory(self) -> None:
@@ -141,13 +143,21 @@ class Primary:
     async def _warn_of_late_syncs(self) -> None:
         """`INFO` does not give this setting, so it goes unchecked where `CONFIG` is denied."""
         with suppress(ResponseError):
-            if (await self.link.send(("CONFIG", "GET", "appendfsync")))[1:] not in (
-                [],
-                [b"always"],
-            ):
+            settings = await self.link.send(("CONFIG", "GET", "appendfsync"))
+            if settings and b"always" not in settings:
                 _log.warning(
                     "a crash of Redis's machine would lose the last moves; set appendfsync always"
                 )
+
+    async def _vet_wait(self) -> None:
+        """A service that only imitates Redis may list replicas, and yet lack `WAIT`."""
+        try:
+            await self.link.send(("WAIT", 0, 1))
+        except ResponseError as error:
+            if not is_denial(error):
+                raise
+            problem = "it has no WAIT. To go without, give --redis-wait-replicas 0"
+            raise self._misconfigured(problem) from None
 
     async def _vet_permissions(self, key: str) -> None:
         try:

@@ -12,6 +12,7 @@ from redis import exceptions as errors
 
 from cardtable.runtime.supervisor import supervise
 from cardtable.store.base import StoreDamaged, StoreMisconfigured, StoreUnavailable
+from cardtable.store.redis.clock import Clock
 from cardtable.store.redis.diagnosis import cause, detail, hang_up_hint, lacks_replicas
 from cardtable.store.redis.keys import Keys
 from cardtable.store.redis.link import Command, Link, NotReplicated
@@ -44,6 +45,7 @@ class Router:
         self.reached = False
         self._answers = False
         self._is_failing_over = False
+        # How many signs of a failover there have been, to tell a stale answer from a fresh one.
         self._failover_steps = 0
         self._refused_at = -math.inf
         self._target = target
@@ -55,7 +57,8 @@ class Router:
         self._importers: dict[Address, Link] = {}
         self._routes: list[Link] = []
         self._interrupted: set[int] = set()
-        self._clock_offset_ns = time.time_ns() - time.monotonic_ns()
+        self._clock = Clock()
+        self.now = self._clock.now
         self._suspicious = asyncio.Event()
         self._problems = {"not yet reached"}
         self._tasks: list[asyncio.Task[None]] = []
@@ -72,10 +75,6 @@ class Router:
     def replicas_awaited(self, shard: int) -> int:
         """How many Redis replicas must have a durable command of this shard."""
         return self._primaries[self.layout[shard]].replica_wait.count if self.layout else 0
-
-    def now(self) -> int:
-        """Redis's clock, so that all replicas agree on deadlines."""
-        return (time.monotonic_ns() + self._clock_offset_ns) // 1_000_000
 
     def take_interruption(self, shard: int) -> bool:
         """Whether the shard has failed a command, or lacked replicas, since this was last asked."""
@@ -251,7 +250,7 @@ class Router:
             if isinstance(failure, StoreMisconfigured):
                 raise failure
         if None in outcomes:
-            await self._set_clock(primaries[outcomes.index(None)].link)
+            await self._clock.set_from(primaries[outcomes.index(None)].link)
             self.reached = self._answers = True
         if failures:
             self._answers = False
@@ -285,15 +284,6 @@ class Router:
 
     def _spare_key(self, primary: Primary) -> str:
         return self._keys.shards[min(self._shards_of(primary), default=0)].idempotency("fence")
-
-    async def _set_clock(self, link: Link) -> None:
-        sent = time.monotonic_ns()
-        seconds, microseconds = await link.send(("TIME",))
-        told = int(seconds) * 10**9 + int(microseconds) * 1000
-        # Redis read its clock between our asking and hearing. An offset that fits that is kept,
-        # so a slow reply does not shake the time.
-        least, most = told - time.monotonic_ns(), told - sent
-        self._clock_offset_ns = min(max(self._clock_offset_ns, least), most)
 
     def _note_refusal(self, error: errors.RedisError) -> None:
         self._refused_at = time.monotonic()
