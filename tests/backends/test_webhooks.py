@@ -1,8 +1,10 @@
 import json
+import ssl
 import uuid
 from contextlib import ExitStack
 
 import pytest
+import trustme
 
 from cardtable.server.flags import WrongSetting
 from cardtable.server.settings import Settings
@@ -123,6 +125,22 @@ async def test_a_post_has_a_deadline_and_its_problem_holds_no_url(monkeypatch):
     refused = await receiver.post(Notice(started={}))
     assert refused and "hunter2" not in refused
     await receiver.close()
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+async def test_an_https_receiver_needs_a_trusted_certificate(tmp_path, monkeypatch, is_trusted):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    (authority if is_trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with WebhookReceiver(tls=tls) as endpoint:
+        receiver = Receiver(endpoint.url, [b"thirty-two bytes for a signature"])
+        problem = await receiver.post(Notice(started={}))
+        await receiver.close()
+    assert ("CERTIFICATE_VERIFY_FAILED" in problem, bool(endpoint.taken)) == (
+        not is_trusted,
+        is_trusted,
+    )
 
 
 def read(urls, secrets):

@@ -16,9 +16,10 @@ HANG = None
 class WebhookReceiver:
     """It answers with `status`, and keeps its port and what it has taken across restarts."""
 
-    def __init__(self, port=None):
+    def __init__(self, port=None, tls=None):
+        self._tls = tls
         self.port = port or free_port()
-        self.url = f"http://127.0.0.1:{self.port}/notices"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/notices"
         self.status = 204
         # The notices that it answered with success, and every post's path and id.
         self.taken, self.posts = [], []
@@ -53,6 +54,8 @@ class WebhookReceiver:
 
         self._stopped = stopped
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 

@@ -57,9 +57,9 @@ def list_notices(
     *,
     after: str = "",
     from_now: bool = False,
-    kinds: Sequence[str] = (),
     page_size: int = 0,
     wait_seconds: float = 0,
+    kinds: Sequence[str] = (),
 ) -> Call[api.ListNoticesResponse]:
     """A page of the backend's notices: after a cursor, from now, or else from the oldest kept.
 
