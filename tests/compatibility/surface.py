@@ -170,7 +170,7 @@ def _parameters(path, function):
             yield f"{path}({each.name}={each.default!r})"
     yield f"{path} needs only ({', '.join(required)})"
     # Giving a required parameter a default breaks no caller.
-    names = [each.name for each in parameters]
+    names = [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
     if names[: len(required)] == required:
         for count in range(len(required), len(names)):
             yield f"{path} needs only ({', '.join(names[: count + 1])})"

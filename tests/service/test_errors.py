@@ -148,8 +148,9 @@ def test_a_malformed_game_id_is_not_found(everywhere, streaming, game_id):
     assert refusal(lambda: list(streaming.watch(gameId=game_id))).reason == "GAME_NOT_FOUND"
 
 
-def test_an_empty_bearer_token_is_wrong_and_not_public(streaming):
-    assert refusal(Game(streaming).call, "GetView", "").reason == "INVALID_TOKEN"
+def test_an_empty_bearer_token_is_wrong_and_not_public(rest, rpc):
+    for api in (rest, rpc):
+        assert refusal(Game(api).call, "GetView", "").reason == "INVALID_TOKEN"
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,8 @@ def test_a_bots_view_is_the_apis_json_less_what_identifies_the_game(game, rules)
         expected = MessageToDict(view, always_print_fields_with_no_presence=True)
         for hidden in ("gameId", "etag", "commitment", "creatorChoseCards", "labels"):
             del expected[hidden]
-        for of_the_table in ("paused", "allowHints", "allowRematch", "lockSeats", "notifyTurns"):
+        switches = ("paused", "allowHints", "allowRematch", "lockSeats", "notifyTurns")
+        for of_the_table in (*switches, "presence", "private"):
             del expected[of_the_table]
         expected["players"] = [{"seat": p.seat, "cardCount": p.card_count} for p in view.players]
         assert view_for_bot(view) == expected
