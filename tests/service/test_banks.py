@@ -1,41 +1,13 @@
 """Time banks under any order of events, against a simple model. Time is the test's to set."""
 
-import asyncio
 import random
-from contextlib import asynccontextmanager
 
-from cardtable.api.methods import METHODS
 from cardtable.engine.moves import legal_moves
-from cardtable.store.due import Claim, with_outage
-from cardtable.store.sqlite.store import SqliteStore
-from cardtable.tables.calls.limits import Limits
-from cardtable.tables.model.backend_keys import BackendKeys
-from cardtable.tables.model.caller import Caller
-from cardtable.tables.service import Tables
+from cardtable.store.due import with_outage
 from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
-from tests.store.stores import opened
+from tests.service.staged import call, staged_tables
 
 SEATS, BANK, INCREMENT, BOT_DELAY, SHORTEST_TURN = 3, 20_000, 2000, 5000, 100
-
-
-class StagedStore:
-    """Real games, with a clock and outages that the test sets."""
-
-    def __init__(self, store):
-        self._store, self.due = store, self
-        self.time, self.outages = store.now(), []
-
-    def __getattr__(self, name):
-        return getattr(self._store, name)
-
-    def now(self):
-        return self.time
-
-    async def claim(self, shard, lease_ms, limit):
-        return Claim([], self.time, self.time, self.outages, 0)
-
-    async def call_roll(self, called_at):
-        return 0
 
 
 class Model:
@@ -82,11 +54,7 @@ class Scene:
         self.game_id, self.timeouts = "", 0
 
     async def call(self, name, token, **fields):
-        method, where = METHODS[name], {"game_id": self.game_id} if self.game_id else {}
-        response = method.response_type()
-        request = method.request_type(**where, **fields)
-        await self.tables.handlers[name](request, Caller(token), response)
-        return response
+        return await call(self.tables, name, token, game_id=self.game_id, **fields)
 
     async def view(self, token=None):
         return (await self.call("GetView", token)).view
@@ -94,7 +62,7 @@ class Scene:
     async def create(self):
         clock = {"bank": {"seconds": BANK // 1000}, "increment": {"seconds": INCREMENT // 1000}}
         table = {"seats": [{}] * SEATS, "clock": clock, "bot_delay": {"seconds": BOT_DELAY // 1000}}
-        game = await self.call("NewGame", None, spades={}, seed="banks", **table)
+        game = await call(self.tables, "NewGame", None, spades={}, seed="banks", **table)
         self.game_id, self.host = game.game_id, game.host_token
         self.tokens = [seat.token for seat in game.seats]
 
@@ -145,6 +113,8 @@ class Scene:
         model, before = self.model, await self.view()
         is_out_of_time = model.is_running and model.used == model.allowed
         claim = await self.store.claim(0, 0, 0)
+        # Or on a slow machine the timeout would be put back, to wait for the roll call.
+        assert await self.tables.roll_call.wait_for(claim.now, 60)
         await self.tables.due_turns.take_turn(self.game_id, claim, False)
         page = await self.call("ListUpdates", None, after=before.etag)
         events = [event for update in page.updates for event in update.events]
@@ -166,29 +136,6 @@ class Scene:
         assert view.HasField("deadline") == has_deadline
         if has_deadline and model.used < model.allowed:
             assert view.deadline.ToMilliseconds() == self.store.time + model.allowed - model.used
-
-
-@asynccontextmanager
-async def staged_tables():
-    limits = Limits(
-        game_ttl_seconds=86_400,
-        max_live_games=1000,
-        max_new_games_per_second=1000,
-        max_seat_changes=1000,
-        max_bot_moves_per_hour=10**6,
-        cache_games=0,
-        search_workers=1,
-        heartbeat_seconds=15,
-        api_keys=(),
-        backend_keys=BackendKeys({}),
-        backend_max_live_games={},
-    )
-    async with opened(SqliteStore()) as real:
-        store = StagedStore(real)
-        tables = Tables(store, limits, lambda seconds: None)
-        roll_calls = asyncio.create_task(tables.roll_call.call_forever())
-        yield tables, store
-        roll_calls.cancel()
 
 
 async def test_banks_agree_with_the_time_that_each_seat_has_used():

@@ -79,7 +79,9 @@ class Clock:
             left_after_outage = control.turn - turn_used + now - outages.last_end
             if left_after_outage <= _FAIR_CHANCE_MS:
                 turn_used = 0
-        return Clock(now, turn_used, self.banks and self._with_added(seat, -used))
+        # The store's time may be a little ahead of ours, and no outage may be counted twice.
+        until = max(now, outages.last_end) if lost else now
+        return Clock(until, turn_used, self.banks and self._with_added(seat, -used))
 
     def waited(self, now: int) -> "Clock":
         """At `now`, for a seat that has no limit. Only a bot's delay depends on it."""
@@ -91,9 +93,8 @@ class Clock:
 
     def next_turn(self, now: int, seat: int = 0, credit: int = 0) -> "Clock":
         """With a turn that begins at `now`, and `credit` added to the seat's bank."""
-        return Clock(
-            now, 0, self._with_added(seat, credit) if credit and self.banks else self.banks
-        )
+        banks = self._with_added(seat, credit) if credit and self.banks else self.banks
+        return Clock(now, 0, banks)
 
     def _with_added(self, seat: int, amount: int) -> tuple[int, ...]:
         banks = list(self.banks)

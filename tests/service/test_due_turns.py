@@ -1,0 +1,50 @@
+"""What waits, and what does not, when a replica is busy or has just had an outage."""
+
+from cardtable.store.due import Outage
+from tests.service.staged import call, staged_tables
+
+BOT, SECOND = {"bot": "random"}, {"seconds": 1}
+FORFEIT = {"on_timeout": "TIMEOUT_ACTION_FORFEIT"}
+
+
+async def after_its_turn(tables, store, game, is_crowded=False):
+    """The view once whatever is due has been done, or put back."""
+    await tables.due_turns.take_turn(game.game_id, await store.claim(0, 0, 0), is_crowded)
+    return (await call(tables, "GetView", game_id=game.game_id)).view
+
+
+async def test_in_a_crowd_only_tables_of_bots_alone_give_way():
+    async with staged_tables() as (tables, store):
+        bots, person = [
+            await call(tables, "NewGame", spades={}, seats=[BOT, BOT, last], bot_delay=SECOND)
+            for last in (BOT, {})
+        ]
+        store.time += 1000
+        assert (await after_its_turn(tables, store, person, is_crowded=True)).version == 2
+        assert (await after_its_turn(tables, store, bots, is_crowded=True)).version == 1
+        assert (await after_its_turn(tables, store, bots)).version == 2
+
+
+async def test_a_timeout_waits_for_a_call_that_was_refused_as_overloaded():
+    async with staged_tables() as (tables, store):
+        game = await call(tables, "NewGame", spades={}, clock={"turn": SECOND, **FORFEIT})
+        store.time += 1000
+        tables.roll_call.note_overload()
+        assert (await after_its_turn(tables, store, game)).version == 1
+        store.time += 1000
+        assert await tables.roll_call.wait_for(store.time, 60)
+        assert (await after_its_turn(tables, store, game)).HasField("result")
+
+
+async def test_an_outage_is_refunded_and_leaves_time_to_reconnect():
+    async with staged_tables() as (tables, store):
+        game = await call(tables, "NewGame", spades={}, clock={"bank": SECOND, **FORFEIT})
+        store.outages = [Outage(store.time + 900, store.time + 5000)]
+        store.time += 5000
+        assert await tables.roll_call.wait_for(store.time, 60)
+        view = await after_its_turn(tables, store, game)
+        assert (view.version, view.deadline.ToMilliseconds()) == (2, store.time + 100)
+        for wait, is_over in ((1999, False), (1, True)):
+            store.time += wait
+            assert await tables.roll_call.wait_for(store.time, 60)
+            assert (await after_its_turn(tables, store, game)).HasField("result") == is_over
