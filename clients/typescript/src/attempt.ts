@@ -1,6 +1,7 @@
+import { MAX_TIMER_MS, throwIfAborted } from "./abort.js";
 import { unreachable } from "./errors.js";
 
-/** One try at one HTTP exchange, which the caller's signal or a timeout can cut short. */
+/** One try at a call or a watch, which the caller's signal or a timeout can cut short. */
 export class Attempt {
   readonly #controller = new AbortController();
   readonly #caller: AbortSignal | undefined;
@@ -8,14 +9,14 @@ export class Attempt {
   readonly signal = this.#controller.signal;
 
   constructor(caller?: AbortSignal) {
-    caller?.throwIfAborted();
+    throwIfAborted(caller);
     caller?.addEventListener("abort", this.#abort);
     this.#caller = caller;
   }
 
   /** Awaits one step of network I/O. Any failure of it becomes `UNREACHABLE`. */
   async within<T>(timeoutMs: number, step: Promise<T>): Promise<T> {
-    const timer = setTimeout(this.#abort, Math.min(timeoutMs, 2 ** 31 - 1));
+    const timer = setTimeout(this.#abort, Math.min(timeoutMs, MAX_TIMER_MS));
     try {
       return await step;
     } catch (cause) {

@@ -1,3 +1,4 @@
+import { throwIfAborted } from "./abort.js";
 import type { Client } from "./client.js";
 import type { GameSummary, ListGamesRequest, ListNoticesRequest, Notice } from "./messages.js";
 import type { CallOptions } from "./transport.js";
@@ -34,11 +35,11 @@ export async function* followNotices(
   let page = await client.listNotices({ ...first, after: after || undefined }, options);
   for (;;) {
     for (const [index, notice] of page.notices.entries()) {
-      options?.signal?.throwIfAborted();
+      throwIfAborted(options?.signal);
       // Only a page's end has a cursor, so resuming from within it starts the page again.
       yield { notice, after: index === page.notices.length - 1 ? page.nextAfter : after };
     }
     after = page.nextAfter;
-    page = await client.listNotices({ after, pageSize: first.pageSize, wait }, options);
+    page = await client.listNotices({ ...first, fromNow: undefined, after, wait }, options);
   }
 }

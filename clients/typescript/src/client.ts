@@ -1,6 +1,6 @@
 import { type FollowedNotice, followNotices, iterGames } from "./backend.js";
 import { milliseconds } from "./errors.js";
-import { Game } from "./game.js";
+import { EXPAND_RECORD, Game } from "./game.js";
 import type * as api from "./messages.js";
 import { withRequestId } from "./retry.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
@@ -18,13 +18,14 @@ export class Client {
 
   /** Lists the games, their presets and the house bots. */
   listRules(options?: CallOptions): Promise<api.ListRulesResponse> {
-    return this.#transport.call({ ...options, method: "GET", path: "v1/rules" });
+    return this.#transport.call({ ...options, name: "listRules", method: "GET", path: "v1/rules" });
   }
 
   /** Creates a game and returns its tokens. */
   newGame(request: api.NewGameRequest, options?: CallOptions): Promise<api.NewGameResponse> {
     return this.#transport.call({
       ...options,
+      name: "newGame",
       method: "POST",
       path: "v1/games",
       fields: withRequestId(request),
@@ -39,6 +40,7 @@ export class Client {
   ): Promise<api.ListGamesResponse> {
     return this.#transport.call({
       ...options,
+      name: "listGames",
       method: "GET",
       path: "v1/games",
       fields: request,
@@ -61,6 +63,7 @@ export class Client {
   ): Promise<api.ListNoticesResponse> {
     return this.#transport.call({
       ...options,
+      name: "listNotices",
       method: "GET",
       path: "v1/notices",
       fields: request,
@@ -78,6 +81,11 @@ export class Client {
     options?: CallOptions,
   ): AsyncGenerator<FollowedNotice, never, undefined> {
     return followNotices(this, request, options);
+  }
+
+  /** Returns every step of a saved record, with all the hands. It needs no key. */
+  expandRecord(record: api.GameRecord, options?: CallOptions): Promise<api.ExpandRecordResponse> {
+    return this.#transport.call({ ...options, ...EXPAND_RECORD, fields: { record } });
   }
 
   /** A game as a seat, as the host or, with no token, as a spectator. This makes no call. */

@@ -31,10 +31,27 @@ export class CardtableError extends Error {
   }
 }
 
-interface ErrorBody {
-  status: string;
+/** A `google.rpc.Status`. REST names the status, and the socket gives only its gRPC code. */
+export interface Status {
+  code: number;
+  status?: string;
   message: string;
-  details: { reason?: ErrorReason; metadata?: Record<string, string>; retryDelay?: string }[];
+  details?: { reason?: ErrorReason; metadata?: Record<string, string>; retryDelay?: string }[];
+}
+
+const STATUS_NAMES =
+  `OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
+  PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED
+  INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED`.split(/\s+/);
+
+export function errorFromStatus({ code, status, message, details = [] }: Status): CardtableError {
+  const info = details.find((detail) => detail.reason);
+  const delay = details.find((detail) => detail.retryDelay)?.retryDelay;
+  const name = status ?? STATUS_NAMES[code] ?? "UNKNOWN";
+  const error = new CardtableError(message, info?.reason ?? "BAD_RESPONSE", name);
+  error.metadata = info?.metadata ?? {};
+  if (delay) error.retryAfterMs = milliseconds(delay);
+  return error;
 }
 
 // A proxy's timeouts, rate limit and failures to reach the server. 520 and up are Cloudflare's.
@@ -43,15 +60,8 @@ const GATEWAY_FAILURES = [408, 429, 502, 503, 504, 520, 521, 522, 523, 524];
 /** The error in a response's body, which may have come from a proxy instead of the server. */
 export function errorFromBody(text: string, httpStatus: number, headers?: Headers): CardtableError {
   try {
-    const body: ErrorBody = JSON.parse(text).error;
-    const info = body.details.find((detail) => detail.reason);
-    const delay = body.details.find((detail) => detail.retryDelay)?.retryDelay;
-    if (info?.reason) {
-      const error = new CardtableError(body.message, info.reason, body.status);
-      error.metadata = info.metadata ?? {};
-      if (delay) error.retryAfterMs = milliseconds(delay);
-      return error;
-    }
+    const error = errorFromStatus(JSON.parse(text).error);
+    if (error.reason !== "BAD_RESPONSE") return error;
   } catch {
     // Not the server's shape, so the HTTP status is all there is to go by.
   }

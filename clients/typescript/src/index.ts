@@ -5,6 +5,7 @@ export { Client } from "./client.js";
 export { CardtableError, type ErrorReason } from "./errors.js";
 export type { Game } from "./game.js";
 export type {
+  ExpandRecordResponse,
   GameEvent,
   GameInfo,
   GameRecord,
@@ -30,5 +31,6 @@ export type {
   View,
 } from "./messages.js";
 export { newRequestId } from "./retry.js";
+export type { WebSocketLike } from "./socket.js";
 export type { CallOptions, ClientOptions } from "./transport.js";
 export type { WatchOptions } from "./watch.js";

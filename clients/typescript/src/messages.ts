@@ -5,6 +5,7 @@ import type * as catalog from "../generated/cardtable/v1/catalog_pb.js";
 import type * as event from "../generated/cardtable/v1/event_pb.js";
 import type * as service from "../generated/cardtable/v1/game_service_pb.js";
 import type * as record from "../generated/cardtable/v1/record_pb.js";
+import type * as steps from "../generated/cardtable/v1/record_steps_pb.js";
 import type * as table from "../generated/cardtable/v1/table_calls_pb.js";
 import type * as view from "../generated/cardtable/v1/view_pb.js";
 
@@ -83,6 +84,7 @@ export type ResignRequest = ToGame<service.ResignRequestJson>;
 export type EndGameRequest = ToGame<table.EndGameRequestJson>;
 export type PauseGameRequest = ToGame<table.PauseGameRequestJson>;
 export type SetAwayRequest = ToGame<table.SetAwayRequestJson>;
+export type RenewWatchTokenRequest = ToGame<table.RenewWatchTokenRequestJson>;
 export type WatchRequest = ToGame<service.WatchRequestJson>;
 export type ListUpdatesRequest = ToGame<service.ListUpdatesRequestJson>;
 
@@ -94,6 +96,7 @@ export interface MoveResponse extends Sent<service.PlayResponse, service.PlayRes
   view: View;
 }
 export interface RematchResponse extends Sent<table.RematchResponse, table.RematchResponseJson> {
+  /** Missing only if the game is private, and the host has given the caller's seat away. */
   view: View;
 }
 export interface JoinGameResponse
@@ -102,6 +105,10 @@ export interface JoinGameResponse
 }
 export interface ReplaceSeatResponse
   extends Sent<service.ReplaceSeatResponse, service.ReplaceSeatResponseJson> {
+  view: View;
+}
+export interface ExpandRecordResponse
+  extends Sent<steps.ExpandRecordResponse, steps.ExpandRecordResponseJson> {
   view: View;
 }
 export interface ListUpdatesResponse

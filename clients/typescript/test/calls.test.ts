@@ -27,6 +27,14 @@ test("a friend joins, is replaced, and the host resigns", async () => {
   assert.equal((await sound.resign()).view.result?.forfeitedSeat, 0);
 });
 
+test("a private game is watched with a token that the host renews", async () => {
+  const { created } = await seated({}, { ...ONE_HAND, private: true });
+  const { gameId, hostToken, watchToken } = created;
+  const renewed = await client().game(gameId, hostToken).renewWatchToken();
+  await assert.rejects(client().game(gameId, watchToken).view(), { reason: "INVALID_TOKEN" });
+  assert.equal((await client().game(gameId, renewed).view()).private, true);
+});
+
 test("a refusal is typed, and is not retried", async () => {
   let calls = 0;
   const { tested } = await seated({

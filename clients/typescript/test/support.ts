@@ -32,7 +32,7 @@ export async function seated(options?: ClientOptions, request = ONE_HAND) {
   };
 }
 
-export function firstLegal({ legal }: View): Move {
+export function firstLegal({ legal }: Pick<View, "legal">): Move {
   if (legal?.blindOffered) return { blind: false };
   if (legal?.bids.length) return { tricks: legal.bids[0] };
   return legal?.cards.length ? { card: legal.cards[0] } : { pickUp: true };
@@ -52,6 +52,30 @@ export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
 
 export const oneTo = (last: number) => Array.from({ length: last }, (_, index) => index + 1);
 
-export function eventStream(body: BodyInit): Response {
-  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+/** A WebSocket class that keeps its instances and what was sent on them, and can lose messages. */
+export function spiedSockets() {
+  const sockets: Spied[] = [];
+  class Spied extends WebSocket {
+    readonly sent: Record<string, unknown>[] = [];
+    /** Sees each message first, and says whether the SDK gets it. */
+    static passes = (_socket: Spied, _text: string) => true;
+
+    constructor(url: string) {
+      super(url);
+      sockets.push(this);
+      this.addEventListener("message", (event) => {
+        if (!Spied.passes(this, event.data)) event.stopImmediatePropagation();
+      });
+    }
+
+    override send(text: string): void {
+      this.sent.push(JSON.parse(text));
+      super.send(text);
+    }
+  }
+  return { Spied, sockets };
+}
+
+export async function until(condition: () => unknown): Promise<void> {
+  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 10));
 }
