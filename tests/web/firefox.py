@@ -72,9 +72,13 @@ class Window:
 
         return wait_until(locate, xpath)[0]
 
-    def click(self, xpath):
-        origin = {"type": "element", "element": {"sharedId": self.find(xpath)["sharedId"]}}
+    def focus(self, xpath):
+        node = self.find(xpath)
         self.evaluate(f"document.evaluate({json.dumps(xpath)}, document).iterateNext().focus()")
+        return node
+
+    def click(self, xpath):
+        origin = {"type": "element", "element": {"sharedId": self.focus(xpath)["sharedId"]}}
         presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self._act("pointer", [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}, *presses])
 

@@ -1,5 +1,7 @@
 """Games set up and inspected behind the browser's back."""
 
+import json
+
 import httpx
 
 BOT_NAMES = ["Fox", "Heron", "Lynx", "Badger"]
@@ -37,6 +39,7 @@ def in_mid_trick(server):
 class Game:
     def __init__(self, server, game_id):
         self.id = game_id
+        self.host_token = None
         self._url = f"{server.http_url}/v1/games/{game_id}"
 
     @classmethod
@@ -46,19 +49,25 @@ class Game:
         game = cls(server, created["gameId"])
         game.tokens = [seat["token"] for seat in created["seats"]]
         game.host_token, game.invite_code = created["hostToken"], created["inviteCode"]
+        game.watch_token = created.get("watchToken")
         game.invite = f"join/{game.id}/{game.invite_code}"
         return game
 
     @classmethod
     def shown_to(cls, visitor, server):
         visitor.page.locator(".room").wait_for()
-        return cls(server, visitor.page.url.split("#/")[1].split("/")[1])
+        game = cls(server, visitor.page.url.split("#/")[1].split("/")[1])
+        stored = map(json.loads, visitor.page.evaluate("Object.values(localStorage)"))
+        own = next((table for table in stored if table.get("gameId") == game.id), {})
+        game.host_token = own.get("hostToken")
+        return game
 
     def saved(self, seat, **more):
         """The key and value that a browser stores for this seat. Seat 0 is the host's."""
         table = {"format": 1, "gameId": self.id, "seat": seat, "token": self.tokens[seat], **more}
         if seat == 0:
             table |= {"hostToken": self.host_token, "inviteCode": self.invite_code}
+            table |= {"watchToken": self.watch_token} if self.watch_token else {}
         return f"cardtable.table.{self.id}.{seat}", table
 
     def call(self, method, action, token=None, **options):
@@ -68,7 +77,8 @@ class Game:
         return response.json()
 
     def view(self, seat=None):
-        return self.call("GET", "/view", None if seat is None else self.tokens[seat])["view"]
+        token = self.host_token if seat is None else self.tokens[seat]
+        return self.call("GET", "/view", token)["view"]
 
     def move(self, seat, move):
         action = "/bid" if move.keys() & {"tricks", "blind"} else "/play"

@@ -22,8 +22,8 @@ class Proxy:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def stall_streams(self):
-        """Leaves the open watches open, and delivers nothing more on them. Says how many."""
-        streams = {client for client, line in list(self._requests.items()) if b"/watch" in line}
+        """Leaves the open sockets open, and delivers nothing more on them. Says how many."""
+        streams = {client for client, line in list(self._requests.items()) if b"/socket" in line}
         self._stalled |= streams
         return len(streams)
 

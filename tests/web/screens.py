@@ -16,7 +16,7 @@ SIZES = {"small": (320, 568), "phone": (390, 720), "sideways": (740, 340), "desk
 
 def walk(visitor, server):
     """Yields each screen's name while the visitor is looking at it."""
-    for part in (_setting_up, _spades, _house_rules, _friends, _stortok):
+    for part in (_setting_up, _spades, _house_rules, _friends, _private_table, _stortok):
         yield from part(visitor, server)
 
 
@@ -107,7 +107,7 @@ def _house_rules(visitor, server):
     visitor.use_menu("End the game")
     visitor.result.wait_for()
     yield "called-off"
-    visitor.open(f"record/{game.id}/0").page.locator(".replay[aria-busy=false]").wait_for()
+    visitor.open(f"record/{game.id}/0").page.locator(".replay").wait_for()
     visitor.page.get_by_role("slider").fill("10")
     yield "all-hands"
 
@@ -131,8 +131,43 @@ def _friends(visitor, server):
     Game.shown_to(visitor, server).call(
         "POST", "/replace-seat", game.host_token, json={"seat": 2, "reopen": True}
     )
-    visitor.page.get_by_text("You were removed").wait_for()
+    visitor.page.get_by_text("You no longer have").wait_for()
     yield "removed"
+
+
+def _private_table(visitor, server):
+    page = visitor.page
+    seats = [{"name": name} for name in ("Robin", "Sam", "Bartholomew", "Sam")]
+    rules = {"preset": "partnership", "start": {"scores": [100, 0] * 2}}
+    clock = {"turn": "600s", "bank": "1800s", "increment": "3s"}
+    options = {"private": True, "presence": True, "paused": True, "allowRematch": True}
+    game = Game.create(server, spades=rules, seats=seats, clock=clock, allowHints=True, **options)
+    visitor.open(f"watch/{game.id}").alert.wait_for()
+    yield "private"
+    visitor.sit(game)
+    yield "everyone-is-here"
+    visitor.press("Start the game")
+    visitor.press("Hint")
+    page.locator(".hinted").wait_for()
+    yield "hint"
+    game.move(0, {"tricks": 0})
+    visitor.catch_up(game)
+    yield "offline"
+    visitor.press("Menu")
+    page.get_by_text("Continue on another device").click()
+    visitor.press("Show a link and QR code")
+    page.locator(".qr-code").scroll_into_view_if_needed()
+    yield "another-device"
+    visitor.press("Close")
+    for seat, tricks in ((1, 3), (2, 0)):
+        game.move(seat, {"tricks": tricks})
+    game.play_until(lambda view: "lastHand" in view["spades"])
+    visitor.button("Continue").wait_for()
+    yield "two-nils"
+    game.call("POST", "/resign", game.tokens[1], json={})
+    game.call("POST", "/rematch", game.tokens[1], json={})
+    page.get_by_text("A rematch is waiting").wait_for()
+    yield "rematch-waiting"
 
 
 def _trick(view):
@@ -168,6 +203,12 @@ def _stortok(visitor, server):
     yield "stortok-spectator"
     visitor.sit(game.finish())
     yield "stortok-result"
+    game = Game.create(server, stortok={}, seats=[{"name": name} for name in names])
+    game.play_until(lambda view: len(view["hand"]) >= 20, hoard)
+    game.call("POST", "/end", game.host_token, json={})
+    visitor.sit(game).open(f"record/{game.id}/0").page.get_by_role("slider").press("End")
+    visitor.press("Step back")
+    yield "five-hands"
     visitor.open().page.get_by_text("Your tables").wait_for()
     visitor.choose("Stortok")
     yield "home-again"

@@ -1,71 +1,28 @@
 """A whole game between two friends: in Firefox, and behind nginx."""
 
-import getpass
-import grp
 import json
-import os
-import re
-import subprocess
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-import trustme
 
-from tests.support.ports import accepts_connections, free_port, wait_until
-from tests.support.redis_process import find_program
 from tests.web.games import Game
+from tests.web.nginx import nginx
 
 pytestmark = pytest.mark.toolchain
 
 MARKUP = "<img src=x onerror=document.title=1>"
 
-# Buffering is left on, as most people would leave it.
-NGINX = """
-user {user} {group};
-daemon off; master_process off; pid nginx.pid; events {{}}
-http {{
-  access_log off;
-  client_body_temp_path .; proxy_temp_path .;
-  fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-  server {{
-    listen 127.0.0.1:{port} ssl http2;
-    ssl_certificate site.pem; ssl_certificate_key site.pem;
-    location /games/cards/ {{ proxy_pass {upstream}/; }}
-    location / {{ return 404; }}
-  }}
-}}
-"""
-
 
 @pytest.fixture
-def nginx(server, tmp_path):
-    port, config = free_port(), tmp_path / "nginx.conf"
-    certificate = trustme.CA().issue_cert("127.0.0.1")
-    certificate.private_key_and_cert_chain_pem.write_to_path(tmp_path / "site.pem")
-    owner = {"user": getpass.getuser(), "group": grp.getgrgid(os.getgid()).gr_name}
-    config.write_text(NGINX.format(**owner, port=port, upstream=server.http_url))
-    # conda-forge's nginx is a script that cannot be run through a link.
-    command = [Path(find_program("nginx")).resolve(), "-p", tmp_path, "-c", config, "-e", "stderr"]
-    with subprocess.Popen(command) as process:
-        try:
-            wait_until(lambda: process.poll() or accepts_connections(port), "nginx")
-            assert process.poll() is None
-            yield SimpleNamespace(http_url=f"https://127.0.0.1:{port}/games/cards")
-        finally:
-            process.kill()
+def site(server, tmp_path):
+    with nginx(server, tmp_path, tls=True) as site:
+        yield site
 
 
-def test_two_friends_play_behind_nginx_with_tls_and_a_path_prefix(visit, nginx, server, expect):
-    host, friend = (visit(nginx, ignore_https_errors=True) for _ in range(2))
+def test_two_friends_play_behind_nginx_with_tls_and_a_path_prefix(visit, site, server, expect):
+    host, friend = (visit(site, ignore_https_errors=True) for _ in range(2))
     host.open().choose("Stortok")
     host.choose("Traditional")
-    host.choose(re.compile("^2$"))
-    host.fill_seat(2, "A friend")
-    host.seed_next_game()
-    host.press("Open the table")
-    game = Game.shown_to(host, server)
-    invite = host.page.get_by_label("Invite link").input_value()
+    game, invite = host.open_table_for_two(server)
     assert invite.startswith(f"{host.url}/#/join/")
     friend.page.goto(invite)
     friend.page.get_by_label("Your name").fill(MARKUP)
@@ -97,8 +54,7 @@ def test_two_friends_play_in_firefox(server, tmp_path):
         host.click("//summary[.='House rules']")
         host.click("//label[contains(., 'Most hands')]/input")
         host.type("1")
-        host.find("//label[contains(., 'Seat 2')]/select")
-        host.evaluate("document.querySelectorAll('.fields select')[1].focus()")
+        host.focus("//label[contains(., 'Seat 2')]/select")
         host.type("A")
         host.click("//button[.='Open the table']")
         host.find("//label[contains(., 'Invite link')]")
@@ -107,6 +63,9 @@ def test_two_friends_play_in_firefox(server, tmp_path):
         friend.find("//*[@class='hand']/button")
 
         game = Game(server, invite.split("/")[-2])
+        game.host_token = host.evaluate(
+            f"JSON.parse(localStorage['cardtable.table.{game.id}.0']).hostToken"
+        )
         while "turn" in (view := game.view()):
             player = (host, friend)[view["turn"]]
             player.find(f"//*[@data-version={view['version']}]//*[@class='prompt yours']")
@@ -120,5 +79,5 @@ def test_two_friends_play_in_firefox(server, tmp_path):
         assert view["version"] == 2 + 4 + 52
         for seat, player in enumerate((host, friend)):
             score = str(view["result"]["points"][seat]).replace("-", "−")
-            player.find(f"//*[@aria-label='Result']//tr[th='You'][td[last()]='{score}']")
+            player.find(f"//*[@aria-label='Result']//tr[th='You'][td/b='{score}']")
         assert session.script_errors == []

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.ports import wait_until
 from tests.web.games import Game, against_bots, first_legal, overbid
 
 pytestmark = pytest.mark.toolchain
@@ -33,8 +32,8 @@ def test_a_hands_scoring_stays_until_it_is_dismissed(visit, server, expect, pace
     assert me.cards() == []
     me.button("See my cards").dispatch_event("click")
     me.let_time_pass_until(".offer [aria-disabled=false]")
-    with me.page.expect_response("**/bid"):
-        me.press("Bid blind six")
+    me.press("Bid blind six")
+    me.wait_until(lambda: "tricks" in game.view()["spades"]["bids"][0])
     assert game.view()["spades"]["bids"][0] == {"tricks": 6, "blind": True}
 
 
@@ -43,7 +42,8 @@ def test_each_ending_has_its_reason_and_its_last_hand(visit, server, expect):
     for rules, reason in [
         ({"maxHands": 1}, "The limit of 1 hand was reached"),
         ({"losingScore": -100}, "You fell to the losing score of −100."),
-        ({"targetScore": 1}, "reached 1."),
+        ({"targetScore": 1}, "More than one side reached 1, so the highest score wins."),
+        ({"targetScore": 400, "start": {"scores": [0, 399, 0, 0]}}, "Fox reached 400."),
     ]:
         game = Game.create(server, spades=rules, seats=against_bots(3))
         me.sit(game.play_until(lambda view: "result" in view, overbid))
@@ -82,16 +82,29 @@ def test_the_stortok_of_several_deals_is_named_and_never_safe(visit, server, exp
     expect(me.page.locator(f".seat[data-seat='{loser}'] .tally")).to_have_text("Stortok")
 
 
-def test_a_move_by_the_clock_stays_announced_and_is_in_the_list_of_moves(visit, server, expect):
-    rules, seats = {"blindDeficit": 0}, [{}] * 3
-    game = Game.create(server, spades=rules, seats=seats, clock={"turn": "0.5s"}, paused=True)
-    me = visit(size=PHONE).sit(game)
-    game.call("POST", "/pause", game.host_token, json={"paused": False})
-    wait_until(lambda: game.view()["turn"] != 0, "the clock")
-    game.call("POST", "/pause", game.host_token, json={"paused": True})
-    expect(me.catch_up(game).page.locator(".note")).to_contain_text("Time ran out. You ")
-    me.press("Scores")
-    expect(me.page.get_by_role("dialog")).to_contain_text("Time ran out. You did not bid blind.")
+def test_the_score_sheet_has_the_start_each_nil_and_the_bags(visit, server, expect):
+    start = {"scores": [900, 850] * 2, "bags": [3, 1] * 2}
+    rules = {"preset": "partnership", "targetScore": 1000, "maxHands": 1, "start": start}
+    game = Game.create(server, spades=rules, seats=[{"name": "Robin"}, {}, {"name": "Sam"}, {}])
+    for seat, tricks in enumerate([0, 2, 0, 2]):
+        game.move(seat, {"tricks": tricks})
+    me = visit().sit(game.finish())
+    hand = game.view()["spades"]["lastHand"]
+    for name, taken in zip(("You", "Sam"), hand["tricksWon"][::2], strict=True):
+        outcome = f"took {taken} on a nil: −100" if taken else "made a nil: +100"
+        expect(me.result).to_contain_text(f"{name} {outcome}")
+    rows = me.page.locator(".sheet tbody tr")
+    expect(rows.first).to_have_text("Start9003 bags8501 bag")
+    expect(rows.last.locator("td").last).to_contain_text(f"{hand['sides'][1]['bags']} bag")
+
+
+def test_players_of_one_name_are_told_apart(visit, server, expect):
+    seats = [{"name": name} for name in ("Sam", "sam", "You", "Robin")]
+    me = visit().sit(Game.create(server, stortok={}, seats=seats), 3)
+    expect(me.page.locator(".plate .name")).to_have_text(["Sam (1)", "sam (2)", "You (3)", "Robin"])
+    me.open().page.get_by_label("Your name").fill("\u200b")
+    me.press("Deal")
+    expect(me.alert).to_contain_text("That name cannot be shown.")
 
 
 def test_hints_are_given_if_the_host_allows_them(visit, server, expect):
@@ -105,7 +118,8 @@ def test_hints_are_given_if_the_host_allows_them(visit, server, expect):
 
     me.sit(game)
     bid = hint()
-    expect(me.prompt).to_have_text(f"Hint: bid {bid['tricks']}")
+    expect(me.button(f"Hint: bid {bid['tricks']}")).to_be_visible()
+    expect(me.prompt).to_have_text("Your turn to bid")
     game.move(0, bid)
     me.catch_up(game)
     card = hint()["card"]

@@ -1,5 +1,7 @@
 """The web table on a network that drops and stalls bytes, and through outages."""
 
+import re
+
 import pytest
 
 from tests.support.ports import wait_until
@@ -19,47 +21,43 @@ def proxy(server):
 
 
 @pytest.fixture
-def sit_with_a_dead_stream(visit, proxy):
+def sit_with_a_dead_socket(visit, proxy):
     """The page's clock is stopped, so that a test can say how long the recovery took."""
 
     def sit(game, seat):
         me = visit(proxy, fake_time=True).sit(game, seat)
-        wait_until(proxy.stall_streams, "the watch")
+        me.wait_until(lambda: any("watch" in item for item in me.sent_on_socket))
+        assert proxy.stall_streams()
         return me.stop_time()
 
     return sit
 
 
-def test_a_moves_reply_shows_that_the_stream_is_dead(server, sit_with_a_dead_stream, expect):
+def test_an_unanswered_move_shows_that_the_socket_is_dead(server, sit_with_a_dead_socket, expect):
     game = in_mid_trick(server)
-    me, before = sit_with_a_dead_stream(game, 0), game.view(0)
-    with me.page.expect_response("**/play"):
-        me.click_card(before["legal"]["cards"][0])
+    me, before = sit_with_a_dead_socket(game, 0), game.view(0)
+    me.click_card(before["legal"]["cards"][0])
     expect(me.prompt).to_contain_text("Sending")
-    with me.page.expect_request("**/watch?*"):
-        me.let_time_pass_until(showing(game), within_ms=5000)
+    wait_until(lambda: game.view()["version"] > before["version"], "the move")
+    me.let_time_pass_until(showing(game), within_ms=5000)
     assert sorted(me.cards()) == sorted(game.view(0)["hand"])
+    assert len(me.cards()) == len(before["hand"]) - 1
 
 
-def test_a_dead_stream_does_not_hide_a_running_clock(server, sit_with_a_dead_stream, expect):
+def test_a_dead_socket_does_not_hide_a_running_clock(server, sit_with_a_dead_socket, expect):
     clock = {"turn": "120s", "onTimeout": "TIMEOUT_ACTION_FORFEIT"}
     game = Game.create(server, stortok={}, seats=[{}, {}], clock=clock)
-    me = sit_with_a_dead_stream(game, 1)
+    me = sit_with_a_dead_socket(game, 1)
     game.move(0, first_legal(game.view(0)))
     me.let_time_pass_until(showing(game), within_ms=8000)
     expect(me.page.locator(".bottom").get_by_role("timer")).to_be_visible()
 
 
-def test_the_hosts_calls_show_that_the_stream_is_dead(server, proxy, sit_with_a_dead_stream):
-    me = sit_with_a_dead_stream(in_mid_trick(server), 0)
+def test_the_hosts_calls_show_that_the_socket_is_dead(server, sit_with_a_dead_socket):
+    me = sit_with_a_dead_socket(in_mid_trick(server), 0)
     with me.page.expect_response("**/pause"):
         me.use_menu("Pause")
-    with me.page.expect_response("**/watch?*"):
-        me.let_time_pass_until("[aria-label=Paused]", within_ms=5000)
-    proxy.stall_streams()
-    with me.page.expect_response("**/pause"):
-        me.press("Resume")
-    me.let_time_pass_until(".yours", within_ms=5000)
+    me.let_time_pass_until("[aria-label=Paused]", within_ms=6000)
 
 
 def showing(game):
@@ -82,7 +80,7 @@ def test_a_bid_made_offline_is_locked_until_it_lands(visit, server, proxy, expec
 
 
 def test_a_seat_whose_answer_was_lost_is_entered_after_a_reload(visit, server, proxy, expect):
-    game = Game.create(server, stortok={}, seats=[{}, {"open": True}])
+    game = Game.create(server, stortok={}, seats=[{}, {"open": True}], private=True)
     friend = visit(proxy).open(game.invite)
     proxy.loses_answers_to = b"/join"
     friend.press("Take a seat")
@@ -119,3 +117,38 @@ def test_outages_are_announced_and_lose_neither_a_move_nor_a_seat(visit, expect)
         expect(me.catch_up(game).alert).to_have_count(0)
         assert set(me.cards()) == set(game.view(0)["hand"]) == set(before["hand"]) - {card}
         expect(me.page.get_by_role("log").get_by_text("You played")).to_have_count(1)
+
+
+def test_the_home_page_does_not_take_an_outage_for_expired_games(visit, expect):
+    with RedisProcess() as redis, ServerProcess(redis_url=redis.url) as server:
+        game = Game.create(server, spades={}, seats=against_bots(3))
+        me = visit(server, stored=dict([game.saved(0)]))
+        redis.kill()
+        me.open().page.locator(".setup").wait_for()
+        assert me.button("Forget them").count() == 0
+        expect(me.alert).to_contain_text("Can’t reach the server")
+
+
+def test_a_card_that_waits_out_an_outage_is_played_or_its_loss_is_told(
+    visit, server, proxy, expect
+):
+    game = Game.create(server, stortok={}, seats=[{}, {}], clock={"turn": "600s"})
+    me = visit(proxy).sit(game)
+
+    def press_during_outage(meanwhile):
+        proxy.is_offline = True
+        me.move_by_keyboard(wait=False)
+        expect(me.prompt).to_contain_text("Sending")
+        meanwhile()
+        proxy.is_offline = False
+
+    def restart_the_clock():
+        """Makes new versions and no move, as a server that comes back does."""
+        for paused in (True, False):
+            game.call("POST", "/pause", game.host_token, json={"paused": paused})
+
+    press_during_outage(restart_the_clock)
+    expect(me.page.get_by_role("log")).to_contain_text(re.compile("You (played|picked)"))
+    me.catch_up(game.play_until(lambda view: view["seat"] == 0))
+    press_during_outage(lambda: game.move(0, first_legal(game.view(0))))
+    expect(me.alert).to_contain_text("was not made. The game had moved on.")

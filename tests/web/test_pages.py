@@ -63,7 +63,10 @@ def test_every_screen_fits_four_sizes_and_passes_an_accessibility_audit(visit, s
 
 def test_the_guides_page_plays_a_game_from_another_origin(visit, server, tmp_path, expect):
     html = re.search(r"```html\n(.*?)```", (ROOT / "docs/frontends.md").read_text(), re.S)[1]
-    html = html.replace("http://127.0.0.1:8080", server.http_url).replace('"0.5s"', '"0s"')
+    assert html.count("\n") < 60
+    html = html.replace("://127.0.0.1:8080", server.http_url.removeprefix("http")).replace(
+        '"0.5s"', '"0s"'
+    )
     (tmp_path / "index.html").write_text(html)
     files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), files) as site:

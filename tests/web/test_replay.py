@@ -29,7 +29,7 @@ EVERY_STEP = """async () => {
 
 
 def every_step(visitor):
-    visitor.page.locator(".replay[aria-busy=false]").wait_for()
+    visitor.page.locator(".replay").wait_for()
     return visitor.page.evaluate(EVERY_STEP)
 
 
@@ -70,6 +70,21 @@ def test_a_saved_record_shows_every_hand_as_the_engine_had_it(visit, server, nam
     assert stranger.result.count() == 1
 
 
+def test_all_the_hands_of_a_long_game_take_one_call_and_keep_the_step(visit, server):
+    rules = {"maxHands": 10, "targetScore": 100_000}
+    game = Game.create(server, spades=rules, seats=[{"bot": "random"}] * 4)
+    table = {"format": 1, "gameId": game.id, "hostToken": game.host_token}
+    me = visit(stored={f"cardtable.table.{game.id}.host": table}).open(f"replay/{game.id}")
+    me.page.get_by_role("slider").fill("500")
+    step = [me.page.locator(part).inner_text() for part in (".heading p", ".replay p")]
+    posts = []
+    me.page.on("request", lambda call: call.method == "POST" and posts.append(call.url))
+    me.follow("All hands")
+    me.page.locator(".all-hands").wait_for()
+    assert [me.page.locator(part).inner_text() for part in (".heading p", ".replay p")] == step
+    assert posts == [f"{server.http_url}/v1/records/expand"]
+
+
 def test_no_other_hand_is_shown_before_the_end_and_a_resignation_ends_it(visit, server, expect):
     game = Game.create(server, spades={}, seats=against_bots(3))
     me = visit().sit(game).open(f"record/{game.id}/0")
@@ -88,8 +103,8 @@ def test_a_file_that_is_no_record_is_refused_with_the_cause(visit, server, expec
     for text, cause in [
         ("[]", "not a game’s record"),
         (" " * 2**21, "over 1 MiB"),
-        (json.dumps(record | {"stortok": {"noSuchRule": 1}}), "noSuchRule"),
-        (json.dumps(record | {"moves": "up"}), "stop before the game is over"),
+        (json.dumps(record | {"stortok": {"noSuchRule": 1}}), "newer release"),
+        (json.dumps(record | {"moves": "up"}), "damaged"),
         (json.dumps({"record": record | {"moves": "2C"}}), "2♣"),
     ]:
         me.open().follow("Replay a saved record")

@@ -40,6 +40,7 @@ def test_guests_choose_a_seat_keep_it_and_leave_without_ending_the_table(visit, 
     host.use_menu("Cancel the table")
     expect(friend.result).to_contain_text("The host called the game off.")
     assert game.view()["result"]["winners"] == []
+    expect(friend.result.get_by_role("link")).to_have_text(["New game"])
 
 
 def test_seating_a_bot_spares_a_friend_who_joined_during_the_question(visit, server, expect):
@@ -64,7 +65,7 @@ def test_a_seat_reopened_in_play_has_no_clock_and_a_new_invite(visit, server, ex
     expect(friend.page.locator(".hand button")).to_have_count(5)
 
     host.change_player("Player 2", "Open seat")
-    expect(friend.page.get_by_text("You were removed from the table")).to_be_visible()
+    expect(friend.page.get_by_text("You no longer have this seat")).to_be_visible()
     view = game.view()
     assert (view["turn"], view["paused"], view.get("deadline")) == (1, True, None)
     friend.open(game.invite).press("Take a seat")
@@ -74,7 +75,7 @@ def test_a_seat_reopened_in_play_has_no_clock_and_a_new_invite(visit, server, ex
     expect(link).not_to_have_value(f"{server.http_url}/#/{game.invite}")
     friend.page.goto(link.input_value())
     friend.press("Take a seat")
-    host.press("Resume")
+    host.press("Start the game")
     expect(friend.page.get_by_role("timer")).to_be_visible()
     host.use_menu("Resign")
     expect(friend.result).to_contain_text("Player 1 resigned.")
@@ -89,7 +90,7 @@ def test_friends_step_away_pause_and_have_a_rematch(visit, server, expect):
     host.use_menu("Step away")
     expect(friend.page.locator(".seat[data-seat='0']")).to_contain_text("Away")
     expect(friend.prompt).to_have_text("Your turn to bid")
-    # The bots would finish the game at once.
+    # With nobody left to play against, the bots would only wait.
     friend.press("Menu")
     expect(friend.button("Step away")).to_have_count(0)
     friend.press("Close")
@@ -105,11 +106,36 @@ def test_friends_step_away_pause_and_have_a_rematch(visit, server, expect):
     game.finish()
     friend.press("Rematch")
     expect(friend.page.get_by_text("Waiting for Robin")).to_be_visible()
+    expect(host.result).to_contain_text("A rematch is waiting for you.")
     host.press("Rematch")
     for player in (host, friend):
         expect(player.page.locator(".hand button")).to_have_count(13)
     assert Game.shown_to(host, server).id == Game.shown_to(friend, server).id != game.id
     expect(host.page.locator(".seat:has(.partner)")).to_contain_text("Sam")
+
+
+def test_seating_a_bot_leaves_the_invite_to_the_other_friends(visit, server, expect):
+    game = Game.create(server, stortok={}, seats=[{}, {"name": "Sam"}, OPEN])
+    host = visit().sit(game)
+    host.change_player("Sam", "Seat a bot")
+    expect(host.page.locator(".seat[data-kind$=BOT]")).to_have_count(1)
+    game.call("POST", "/join", json={"inviteCode": game.invite_code})
+    assert "The invite link keeps working" in host.questions[0]
+
+
+def test_a_host_with_no_seat_is_told_of_the_rematch_and_runs_it(visit, server, expect):
+    game = Game.create(server, stortok={}, seats=[{}] * 3, allowRematch=True)
+    host, friend = visit().sit(game), visit().sit(game, 1)
+    host.use_menu("Leave to a bot")
+    host.page.wait_for_url(f"**/watch/{game.id}")
+    game.call("POST", "/resign", game.tokens[2], json={})
+    friend.press("Rematch")
+    expect(host.result).to_contain_text("The players have asked for a rematch.")
+    expect(host.open().page.get_by_role("region", name="Your tables")).to_contain_text("A rematch")
+    host.page.locator(f"[href*='{game.id}']").click()
+    host.press("Host the rematch")
+    host.press("Start now, with bots")
+    expect(friend.page.locator(".hand button")).to_have_count(5)
 
 
 def test_home_lists_every_live_table_above_the_form(visit, server, expect):

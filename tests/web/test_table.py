@@ -69,8 +69,7 @@ def test_a_refusal_is_explained_and_a_reload_loses_nothing(visit, server, expect
 def test_a_double_click_plays_one_card_however_fast_the_server_is(visit, server):
     game = in_mid_trick(server)
     me, held = visit().sit(game), len(game.view(0)["hand"])
-    moves = []
-    me.page.on("request", lambda call: call.method == "POST" and moves.append(call.post_data_json))
+    me.wait_until(lambda: any("watch" in item for item in me.sent_on_socket))
     first = me.page.locator(".legal").first
     first.evaluate("card => { card.click(); card.click(); }")
     me.page.locator(f".hand > :nth-child({held})").wait_for(state="detached")
@@ -78,9 +77,9 @@ def test_a_double_click_plays_one_card_however_fast_the_server_is(visit, server)
     # The second half of a double click, landing after the next turn has come round.
     first.dispatch_event("click", {"detail": 2})
     wanted = me.cards(".legal")[-1]
-    with me.page.expect_response("**/play"):
-        me.click_card(wanted)
-    assert [move["card"] for move in moves][1:] == [wanted]
+    me.click_card(wanted)
+    me.page.locator(f"[data-card='{wanted}']").wait_for(state="detached")
+    assert [item["play"]["card"] for item in me.sent_on_socket if "play" in item][1:] == [wanted]
     assert len(game.view(0)["hand"]) == held - 2
 
 
@@ -103,12 +102,13 @@ def test_a_hand_of_jokers_with_passing_is_played_on_a_phone(visit, server, expec
     expect(me.prompt).to_have_text("Your turn to lead")
     received = game.view(0)["spades"]["passing"]["cardsReceived"]
     assert me.cards("[aria-label=Passing]") == ["BJ", "2D", *received]
+    expect(me.page.locator(".chip[data-face=BJ]")).to_have_attribute("data-trump", "high")
     spectator = visit().open(f"watch/{game.id}").catch_up(game)
     assert spectator.cards("body") == []
 
     while me.move_by_keyboard():
         pass
-    expect(me.result).to_contain_text(re.compile(r"nil:\s[+−]100"))
+    expect(me.result).to_contain_text(re.compile(r"nil: [+−]100"))
 
 
 def test_passed_cards_are_named_until_the_first_trick_is_taken(visit, server, expect):
@@ -127,7 +127,7 @@ def test_passed_cards_are_named_until_the_first_trick_is_taken(visit, server, ex
     expect(me.page.locator(".note")).to_have_count(0)
 
 
-def test_the_form_has_the_servers_options_and_keeps_changes_across_presets(visit, server, expect):
+def test_the_form_has_the_servers_options_and_keeps_changes_to_them(visit, server, expect):
     me = visit().open()
     me.page.get_by_text("House rules").click()
     for option in options_of(server, "spades").values():
@@ -138,6 +138,9 @@ def test_the_form_has_the_servers_options_and_keeps_changes_across_presets(visit
         me.page.get_by_label(f"{titles['start.scores']}, seat {seat}").fill("40")
     me.choose("Jokers")
     expect(me.page.get_by_text(f"Changed from the preset: {titles['targetScore']}")).to_be_visible()
+    me.choose("Stortok")
+    me.choose("Spades")
+    expect(me.page.get_by_label(titles["targetScore"], exact=True)).to_have_value("250")
     me.page.get_by_label("Allow hints").check()
     me.press("Deal")
     view = Game.shown_to(me, server).view()
@@ -187,6 +190,4 @@ def test_a_server_with_api_keys_is_asked_for_one(visit, expect):
         me.follow("Replay")
         me.page.reload()
         me.follow("All hands")
-        me.page.get_by_label("API key").fill(key)
-        me.press("Replay")
         expect(me.page.locator(".all-hands [data-face]")).to_have_count(52)

@@ -1,11 +1,14 @@
 """A person at the web table."""
 
+import copy
 import json
+import re
 from itertools import chain, repeat
 
 from playwright.sync_api import expect
 
 from tests.support.ports import wait_until
+from tests.web.games import Game
 
 DESKTOP = (1280, 800)
 PATIENCE_MS = 60_000
@@ -28,10 +31,20 @@ class Visitor:
             **options,
         )
         context.set_default_timeout(PATIENCE_MS)
-        self.page = context.new_page()
         if fake_time:
-            self.page.clock.install()
+            context.clock.install()
         self.problems = []
+        self._use(context.new_page())
+
+    def new_tab(self):
+        tab = copy.copy(self)
+        tab._use(self.page.context.new_page())
+        return tab
+
+    def _use(self, page):
+        self.page = page
+        self.sent_on_socket, self.received_on_socket, self.questions = [], [], []
+        self.page.on("websocket", self._note_messages)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._note_blocked)
         self.page.on("dialog", self._agree)
@@ -40,7 +53,12 @@ class Visitor:
         self.result = self.page.locator("[aria-label=Result]")
         self.alert = self.page.get_by_role("alert")
 
+    def _note_messages(self, socket):
+        socket.on("framesent", lambda text: self.sent_on_socket.append(json.loads(text)))
+        socket.on("framereceived", lambda text: self.received_on_socket.append(json.loads(text)))
+
     def _agree(self, dialog):
+        self.questions.append(dialog.message)
         self.while_asked()
         dialog.accept()
 
@@ -69,6 +87,19 @@ class Visitor:
             "data-version", str(game.view()["version"])
         )
         return self
+
+    def wait_until(self, condition):
+        """Takes a Python function or a JavaScript expression. The page's events are handled."""
+        if isinstance(condition, str):
+            return wait_until(lambda: self.page.evaluate(condition), condition)
+        return wait_until(lambda: self.page.evaluate("true") and condition(), "the page")
+
+    def wait_until_received(self, version):
+        def has_arrived():
+            updates = (result.get("update", {}) for result in self.received_on_socket)
+            return any(update.get("version") == version for update in updates)
+
+        self.wait_until(has_arrived)
 
     def resize(self, size):
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
@@ -102,6 +133,15 @@ class Visitor:
             route.continue_(post_data=route.request.post_data_json | {"seed": "web"})
 
         self.page.route("**/v1/games", add_seed, times=1)
+
+    def open_table_for_two(self, server):
+        """Finishes the form with Stortok against a friend. Returns the game and its invite link."""
+        self.choose("Stortok")
+        self.choose(re.compile("^2$"))
+        self.fill_seat(2, "A friend")
+        self.seed_next_game()
+        self.press("Open the table")
+        return Game.shown_to(self, server), self.page.get_by_label("Invite link").input_value()
 
     def press(self, name):
         self.button(name).click()
@@ -138,7 +178,7 @@ class Visitor:
             position={"x": 12, "y": 25}, force=True, **options
         )
 
-    def move_by_keyboard(self):
+    def move_by_keyboard(self, wait=True):
         """Makes the move that has the focus. Returns False instead if the game is over."""
         room = self.page.locator(".room:has(.yours, [aria-label=Result])")
         version, is_over, is_bidding = room.evaluate(
@@ -150,5 +190,6 @@ class Visitor:
         if is_bidding:
             self.page.keyboard.press("ArrowRight")
         self.page.keyboard.press("Enter")
-        self.page.locator(f".room:not([data-version='{version}'])").wait_for()
+        if wait:
+            self.page.locator(f".room:not([data-version='{version}'])").wait_for()
         return True

@@ -1,6 +1,8 @@
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { allowSound } from "./alerts";
 import { parseRoute } from "./routes";
+import { ContinueHere, StartWatching } from "./screens/arrivals";
 import { Home } from "./screens/home";
 import { Join } from "./screens/join";
 import { Live } from "./screens/live";
@@ -18,10 +20,19 @@ function Screen({ hash }: { hash: string }) {
   if (!route) return <Problem title="That link leads nowhere">Part of it may be missing.</Problem>;
   if (route.screen === "home") return <Home />;
   if (route.screen === "recordFile") return <RecordFileReplay />;
-  const { screen, gameId, inviteCode } = route;
+  if (route.screen === "join") return <Join {...route} />;
+  if (route.screen === "continue") return <ContinueHere {...route} />;
+  const { screen, gameId } = route;
   // Without the seat's token, as when someone passes their address on, this is a guest or a spectator.
   const table = findTable(gameId, "seat" in route ? route.seat : undefined);
-  if (inviteCode && !table.token) return <Join gameId={gameId} inviteCode={inviteCode} />;
+  if (!table.token) {
+    if ("inviteCode" in route && route.inviteCode) {
+      return <Join gameId={gameId} inviteCode={route.inviteCode} />;
+    }
+    if ("watchToken" in route && route.watchToken) {
+      return <StartWatching gameId={gameId} token={route.watchToken} />;
+    }
+  }
   if (screen === "record") return <GameRecordReplay table={table} />;
   return screen === "replay" ? <Replay table={table} /> : <Live table={table} />;
 }
@@ -41,5 +52,6 @@ function App() {
 addEventListener("keydown", () => document.documentElement.classList.add("keyboard"), {
   once: true,
 });
+for (const gesture of ["click", "keydown"]) addEventListener(gesture, allowSound);
 
 render(<App />, document.body.appendChild(document.createElement("div")));

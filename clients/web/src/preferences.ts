@@ -11,26 +11,40 @@ interface Preferences {
   name: string;
   pace: keyof typeof PACES;
   fourColours: boolean;
+  /** How to be told of one's turn while the tab is out of sight. */
+  sound: boolean;
+  notifications: boolean;
   /** The last game set up, to offer again. */
   setup?: Setup;
 }
 
-let current: Preferences = { name: "", pace: "Normal", fourColours: false, ...load<object>(KEY) };
+const DEFAULTS: Preferences = {
+  name: "",
+  pace: "Normal",
+  fourColours: false,
+  sound: true,
+  notifications: false,
+};
+
+let current = { ...DEFAULTS, ...load<object>(KEY) };
 const listeners = new Set<(preferences: Preferences) => void>();
+
+/** As stored, since another tab may have changed them. */
+export const preferences = (): Preferences => ({ ...DEFAULTS, ...load<object>(KEY) });
 
 export const pace = () => PACES[current.pace] ?? 1;
 
 export function prefer(change: Partial<Preferences>): void {
-  current = { ...current, ...change };
+  current = { ...preferences(), ...change };
   save(KEY, current);
   for (const listener of listeners) listener(current);
 }
 
 export function usePreferences(): Preferences {
-  const [preferences, setPreferences] = useState(current);
+  const [shown, setPreferences] = useState(current);
   useEffect(() => {
     listeners.add(setPreferences);
     return () => void listeners.delete(setPreferences);
   }, []);
-  return preferences;
+  return shown;
 }

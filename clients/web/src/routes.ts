@@ -1,10 +1,13 @@
-/** Routes live in the fragment, so that invite codes reach no server log. */
+/** Routes live in the fragment, so that the secrets in links reach no server log. */
 
 export type Route =
   | { screen: "home" }
-  | { screen: "join"; gameId: string; inviteCode: string }
   | { screen: "recordFile" }
-  | { screen: "live" | "replay" | "record"; gameId: string; seat?: number; inviteCode?: string };
+  | { screen: "join"; gameId: string; inviteCode: string }
+  | { screen: "watch"; gameId: string; watchToken?: string }
+  | { screen: "continue"; gameId: string; token: string }
+  | { screen: "play"; gameId: string; seat?: number; inviteCode?: string }
+  | { screen: "replay" | "record"; gameId: string; seat?: number };
 
 interface Place {
   gameId: string;
@@ -13,23 +16,26 @@ interface Place {
 
 export function parseRoute(hash: string): Route | undefined {
   // Chat programs often take a sentence's last mark for part of the link.
-  const [name, gameId, last, inviteCode] = hash.replace(/^#\/?|[/.,!?)]+$/g, "").split("/");
-  if (!name) return { screen: "home" };
-  if (!gameId) return name === "record" ? { screen: "recordFile" } : undefined;
+  const [screen, gameId, last, inviteCode] = hash.replace(/^#\/?|[/.,!?)]+$/g, "").split("/");
+  if (!screen) return { screen: "home" };
+  if (!gameId) return screen === "record" ? { screen: "recordFile" } : undefined;
   const seat = last ? Number(last) : undefined;
-  if (name === "join" && last) return { screen: "join", gameId, inviteCode: last };
-  if (name === "watch") return { screen: "live", gameId };
-  if (name === "play") return { screen: "live", gameId, seat, inviteCode };
-  if (name === "replay" || name === "record") return { screen: name, gameId, seat };
+  if (screen === "join" && last) return { screen, gameId, inviteCode: last };
+  if (screen === "continue" && last) return { screen, gameId, token: last };
+  if (screen === "watch") return { screen, gameId, watchToken: last };
+  if (screen === "play") return { screen, gameId, seat, inviteCode };
+  if (screen === "replay" || screen === "record") return { screen, gameId, seat };
   return undefined;
 }
 
 const path = (...parts: (string | number | undefined)[]) =>
-  `#/${parts.filter((part) => part !== undefined).join("/")}`;
+  `#/${parts.filter((part) => part !== undefined && part !== "").join("/")}`;
 
 export const links = {
   home: path(),
   join: (gameId: string, inviteCode: string) => path("join", gameId, inviteCode),
+  watch: (gameId: string, watchToken?: string) => path("watch", gameId, watchToken),
+  continue: (gameId: string, token: string) => path("continue", gameId, token),
   live: ({ gameId, seat }: Place, inviteCode?: string) =>
     seat === undefined ? path("watch", gameId) : path("play", gameId, seat, inviteCode),
   replay: ({ gameId, seat }: Place) => path("replay", gameId, seat),

@@ -4,13 +4,15 @@ const FORMAT = 1;
 const TABLE = "cardtable.table.";
 const KEPT_TABLES = 50;
 
-/** The keys that this browser holds to one game. A spectator has only the id. */
+/** The keys that this browser holds to one game. */
 export interface SavedTable {
   gameId: string;
   seat?: number;
   token?: string;
   hostToken?: string;
   inviteCode?: string;
+  /** Shows a private game to someone who has no seat. */
+  watchToken?: string;
   savedAt?: number;
   /** Whether the game was over or gone when last looked up. Only such tables make room for others. */
   isDone?: boolean;
@@ -62,10 +64,14 @@ export function savedTables(): SavedTable[] {
 
 const listeners = new Set<() => void>();
 
-/** Returns the function that stops the calls. */
+/** Also reports what other tabs save. Returns the function that stops the calls. */
 export function onTableSaved(listener: () => void): () => void {
   listeners.add(listener);
-  return () => listeners.delete(listener);
+  addEventListener("storage", listener);
+  return () => {
+    listeners.delete(listener);
+    removeEventListener("storage", listener);
+  };
 }
 
 export function saveTable(table: SavedTable): void {
@@ -81,22 +87,31 @@ export function markTable(table: SavedTable, isDone: boolean): void {
 
 export const forgetTable = (table: SavedTable) => forget(keyOf(table));
 
-/** The seat's token if this browser has it, and the host's keys from whichever seat has those. */
+/**
+ * All that this browser holds to a game: the token of the seat asked for, or else of any seat, and
+ * the other keys from wherever they were saved.
+ */
 export function findTable(gameId: string, seat?: number): SavedTable {
   const known = savedTables().filter((table) => table.gameId === gameId);
-  const own = known.find((table) => table.token && table.seat === seat);
+  const seats = known.filter((table) => table.token);
+  const own = seats.find((table) => table.seat === seat) ?? seats[0];
   return {
     gameId,
     seat: own?.seat,
     token: own?.token,
     hostToken: known.find((table) => table.hostToken)?.hostToken,
     inviteCode: known.find((table) => table.hostToken)?.inviteCode,
+    watchToken: known.find((table) => table.watchToken)?.watchToken,
   };
 }
 
-/** Drops a seat's token, but not the host's keys that were saved with it. */
+/** The token that shows the most of a game. */
+export const readerToken = ({ token, hostToken, watchToken }: SavedTable) =>
+  token ?? hostToken ?? watchToken;
+
+/** Drops a seat's token, but not the other keys that were saved with it. */
 export function giveUpSeat({ gameId, seat }: SavedTable): void {
-  const { hostToken, inviteCode } = findTable(gameId);
+  const { hostToken, inviteCode, watchToken } = findTable(gameId);
   forgetTable({ gameId, seat });
-  if (hostToken) saveTable({ gameId, hostToken, inviteCode });
+  if (hostToken || watchToken) saveTable({ gameId, hostToken, inviteCode, watchToken });
 }

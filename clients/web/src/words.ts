@@ -1,4 +1,4 @@
-import type { View } from "@cardtable/client";
+import type { Player, View } from "@cardtable/client";
 
 export const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
@@ -8,12 +8,28 @@ export const figure = (points: number) => String(points).replace("-", "−");
 
 export const signed = (points: number) => (points > 0 ? `+${points}` : figure(points));
 
-export function nameOf(view: View, seat = 0): string {
-  const player = view.players[seat];
-  if (player?.kind === "PLAYER_KIND_OPEN") return "Open seat";
+/** Characters that turn the text after them around. Games stored long ago may have them in names. */
+const REVERSING = /\p{Bidi_Control}/gu;
+const UNSEEN = /[\p{Default_Ignorable_Code_Point}\s\u2800]/gu;
+
+/** What two names have in common if they look alike. */
+const looks = (name: string) => name.normalize("NFKC").replace(UNSEEN, "").toLowerCase();
+
+function givenName({ seat, kind, name }: Player): string {
+  if (kind === "PLAYER_KIND_OPEN") return "Open seat";
   // The server names the nameless after their seats, which it counts from 0.
-  const name = player?.name === `Seat ${seat}` ? "" : player?.name.trim();
-  return name || `Player ${seat + 1}`;
+  const isNameless = name === `Seat ${seat}` || !looks(name);
+  return isNameless ? `Player ${seat + 1}` : name.replace(REVERSING, "").trim();
+}
+
+/** A seat's name, with its number if the name alone could be taken for someone else. */
+export function nameOf({ players }: View, seat = 0): string {
+  const player = players[seat];
+  if (!player) return `Player ${seat + 1}`;
+  const name = givenName(player);
+  if (player.kind === "PLAYER_KIND_OPEN") return name;
+  const others = ["You", ...players.filter((other) => other !== player).map(givenName)];
+  return others.map(looks).includes(looks(name)) ? `${name} (${seat + 1})` : name;
 }
 
 /** A seat as the subject of a sentence. Sentences use the past tense, which suits "You" too. */

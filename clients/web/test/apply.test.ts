@@ -3,8 +3,7 @@ import { test } from "node:test";
 import { Client, type Move, type NewGameRequest, type View } from "@cardtable/client";
 import { GAMES as DRAWN } from "../src/games";
 import { apply } from "../src/live/apply";
-import { replayRecord } from "../src/replay/copy";
-import type { Step } from "../src/replay/steps";
+import { stepsWithAllHands } from "../src/replay/steps";
 
 const url = process.env.CARDTABLE_URL;
 assert(url, "Set CARDTABLE_URL to a running server's HTTP address.");
@@ -94,8 +93,7 @@ test("a record of every preset replays with the cards that are then played", asy
         firstDealer: 0,
       });
       const record = await client.game(gameId, hostToken).record();
-      let steps: Step[] = [];
-      for await (steps of replayRecord(client, record, new AbortController().signal));
+      const steps = stepsWithAllHands(await client.expandRecord(record));
 
       assert.deepEqual(steps.at(-1)?.view.result, view.result ?? "unfinished");
       for (const [at, { view, event, hands }] of steps.entries()) {

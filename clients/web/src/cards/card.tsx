@@ -1,6 +1,6 @@
 import { Court, Joker } from "./courts";
 import { JOKERS, rankOf, spoken, suitOf } from "./names";
-import { Pip, Suit } from "./suit";
+import { Pip } from "./suit";
 
 export function Card({ card, trump }: { card: string; trump?: "high" | "low" }) {
   const label = trump
@@ -20,7 +20,8 @@ export function Card({ card, trump }: { card: string; trump?: "high" | "low" }) 
   );
 }
 
-const colourOf = (card: string) => (card in JOKERS ? `joker-${card}` : `suit-${suitOf(card)}`);
+export const colourOf = (card: string) =>
+  card in JOKERS ? `joker-${card}` : `suit-${suitOf(card)}`;
 
 /** The index is large, since a phone shows little else of an overlapped card. */
 function Face({ card }: { card: string }) {
@@ -42,25 +43,5 @@ function Face({ card }: { card: string }) {
         <Pip suit={suit} x={62} y={99} size={rank === "A" ? 62 : 54} />
       )}
     </>
-  );
-}
-
-/** Cards small enough to sit in a line of text. */
-export function Chips({ cards }: { cards: string[] }) {
-  return (
-    <span class="chips">
-      {cards.map((card) => (
-        <span
-          key={card}
-          class={`chip ${colourOf(card)}`}
-          data-face={card}
-          role="img"
-          aria-label={spoken(card)}
-        >
-          {card in JOKERS ? card : rankOf(card)}
-          {!(card in JOKERS) && <Suit suit={suitOf(card)} />}
-        </span>
-      ))}
-    </span>
   );
 }

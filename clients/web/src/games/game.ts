@@ -24,6 +24,9 @@ export interface GameUi {
   /** What one of the game's own events is, which decides how long it stays on screen. */
   roleOf(event: GameEvent): "move" | "reveal" | "roundEnd" | undefined;
 
+  /** How far the whole game has come: no cards yet, the first cards, or a move made. */
+  stageOf(view: View): "undealt" | "dealt" | "played";
+
   /** Words for the events that are the game's own. */
   narrate(view: View, event: GameEvent): string | undefined;
   progress(view: View): string;

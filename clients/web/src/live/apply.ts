@@ -36,6 +36,7 @@ function changesOf(view: View, event: GameEvent): Partial<View> {
     return { players, hand: dealt.hand, dealer: seat };
   }
   if (seatChanged) {
+    if (seatChanged.keptTokens) return {};
     const fresh = { away: undefined, awaited: undefined, ...seatChanged.player };
     return { players: withSeat(({ cardCount }) => ({ ...fresh, cardCount })) };
   }

@@ -16,6 +16,8 @@ export interface Frame {
   isFinal?: boolean;
   /** The deadline by this device's clock. */
   dueAt?: number;
+  /** When the view arrived, by this device's clock. A running time bank counts down from then. */
+  seenAt?: number;
 }
 
 const THINKING_MS = 450;
@@ -40,13 +42,20 @@ export function settled(view: View): Frame {
   return {
     view,
     holdMs: view.turn === undefined || view.yourTurn ? 0 : THINKING_MS,
+    seenAt: Date.now(),
     dueAt: view.deadline ? Date.now() + timeLeft : undefined,
   };
 }
 
 export function frameOf(before: View, event: GameEvent, isFinal = false): Frame {
   const view = apply(before, event);
-  return { view, event, said: narrate(view, event), isFinal, holdMs: holdOf(event, isFinal) };
+  return {
+    view,
+    event,
+    said: narrate(before, view, event),
+    isFinal,
+    holdMs: holdOf(event, isFinal),
+  };
 }
 
 /** The frames that lead from a view through one more version. */

@@ -3,10 +3,13 @@ import { useEffect, useState } from "preact/hooks";
 import { pace } from "../preferences";
 import { Director, type Scene } from "./director";
 import { Feed } from "./feed";
+import { framesUpTo } from "./history";
+import type { Presence } from "./presence";
 
 export interface LiveGame extends Scene {
   game: Game;
   connected: boolean;
+  presence: Presence;
   director: Director;
   feed: Feed;
 }
@@ -16,12 +19,14 @@ export function useLive(game: Game): { live?: LiveGame; failure?: unknown } {
   const [parts, setParts] = useState<{ director: Director; feed: Feed }>();
   const [scene, setScene] = useState<Scene>();
   const [connected, onConnection] = useState(true);
+  const [presence, onPresence] = useState<Presence>([]);
   const [failure, onFailure] = useState<unknown>();
   const [restarts, setRestarts] = useState(0);
 
   useEffect(() => {
     const leaving = new AbortController();
     const { signal } = leaving;
+    onFailure(undefined);
 
     async function follow(): Promise<void> {
       const view = await game.view({ scoreSheet: true, rulesText: true }, { signal });
@@ -30,10 +35,18 @@ export function useLive(game: Game): { live?: LiveGame; failure?: unknown } {
       const feed = new Feed(game, view, {
         onConnection,
         onFailure,
+        onPresence,
         // After a restart history has been rewritten, and the score sheet may have been too.
         onUpdate: (update) => (update.restarted ? setRestarts(restarts + 1) : director.add(update)),
       });
       setParts({ director, feed });
+      // The clock may have moved for this player while the page was closed.
+      if (view.clock && view.seat !== undefined) {
+        framesUpTo(game, view, signal).then(
+          (past) => signal.aborted || director.recall(past),
+          () => {},
+        );
+      }
       // A phone that slept, or changed networks, has often lost its connections unawares.
       const check = () => document.hidden || feed.check();
       document.addEventListener("visibilitychange", check, { signal });
@@ -48,5 +61,5 @@ export function useLive(game: Game): { live?: LiveGame; failure?: unknown } {
     return () => leaving.abort();
   }, [game, restarts]);
 
-  return { live: parts && scene && { ...parts, ...scene, game, connected }, failure };
+  return { live: parts && scene && { ...parts, ...scene, game, connected, presence }, failure };
 }

@@ -6,22 +6,24 @@ import { pace } from "../preferences";
 import { Outcome } from "../table/outcome";
 import { Table } from "../table/table";
 import { useTitle } from "../widgets/hooks";
-import { Alert } from "../widgets/page";
-import type { Step } from "./steps";
+import { placeOf, type Step, stepAt } from "./steps";
 
 const STEP_MS = 900;
 
+/** Where each game's replay was left, so that showing all the hands keeps the step. */
+const places = new Map<string, number>();
+
 interface Props {
-  /** At least one. More may follow, until the last has a result. */
+  /** At least one. */
   steps: Step[];
+  gameId?: string;
   back?: string;
   menu: ComponentChildren;
-  problem?: string;
 }
 
-export function Player({ steps, back, menu, problem }: Props) {
+export function Player({ steps, gameId = "", back, menu }: Props) {
   const last = steps.length - 1;
-  const [at, setAt] = useState(0);
+  const [at, setAt] = useState(() => stepAt(steps, places.get(gameId) ?? 0));
   const [playing, setPlaying] = useState(false);
   const frame = steps[at] as Step;
   const { view, event, said } = frame;
@@ -43,7 +45,9 @@ export function Player({ steps, back, menu, problem }: Props) {
     if (!playing || at === last) return;
     const timer = setTimeout(() => setAt(at + 1), STEP_MS * Math.max(pace(), 0.2));
     return () => clearTimeout(timer);
-  }, [playing, at, at === last]);
+  }, [playing, at]);
+
+  useLayoutEffect(() => void (gameId && places.set(gameId, placeOf(steps, at))), [at]);
 
   useLayoutEffect(() => {
     function onKey(key: KeyboardEvent) {
@@ -69,8 +73,7 @@ export function Player({ steps, back, menu, problem }: Props) {
       back={back}
       menu={menu}
     >
-      <Alert text={problem} />
-      <div class="replay" aria-busy={!problem && !steps[last]?.view.result}>
+      <div class="replay">
         <p role="status">{said}</p>
         <button type="button" aria-label="Step back" onClick={() => go((at) => at - 1)}>
           ‹

@@ -1,5 +1,5 @@
 import { newRequestId, type View } from "@cardtable/client";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { gameOf } from "../games";
 import { usePreferences } from "../preferences";
 import { links } from "../routes";
@@ -10,7 +10,7 @@ import { asPlayer, openSeats } from "../table/seating";
 import { useAction, useLoaded } from "../widgets/hooks";
 import { Alert, Loading, NameField, Page } from "../widgets/page";
 import { nameOf } from "../words";
-import { Failure } from "./problem";
+import { Failure, Problem } from "./problem";
 
 interface Invite {
   gameId: string;
@@ -56,14 +56,38 @@ async function takeSeat(gameId: string, wanted: JoinRequest): Promise<void> {
   }
 }
 
-export function Join(invite: Invite) {
-  const look = (signal?: AbortSignal) =>
-    server.game(invite.gameId).view({ rulesText: true }, { signal });
-  const { value: view, failure } = useLoaded(async (signal) =>
-    (await returnToSeat(invite.gameId)) ? undefined : look(signal),
-  );
+/** The invite code shows a private table. A public one takes no code, and needs none. */
+async function lookAt({ gameId, inviteCode }: Invite, signal?: AbortSignal): Promise<View> {
+  const viewWith = (token?: string) =>
+    server.game(gameId, token).view({ rulesText: true }, { signal });
+  try {
+    return await viewWith();
+  } catch (error) {
+    if (reasonOf(error) !== "INVALID_TOKEN") throw error;
+    return viewWith(inviteCode);
+  }
+}
+
+export function Join({ gameId, inviteCode }: Invite) {
+  const look = (signal?: AbortSignal) => lookAt({ gameId, inviteCode }, signal);
+  const { value: view, failure } = useLoaded(async (signal) => {
+    if (await returnToSeat(gameId)) return undefined;
+    const unanswered = load<JoinRequest>(unansweredKey(gameId));
+    if (!unanswered) return look(signal);
+    // It goes first, since a private table that it filled no longer shows its lobby.
+    await takeSeat(gameId, unanswered);
+    return undefined;
+  });
+  if (reasonOf(failure) === "INVALID_TOKEN") {
+    return (
+      <Problem title="This invite no longer works">
+        The table is full, or the host has replaced the link. Ask the host for a new invite, or for
+        the watch link.
+      </Problem>
+    );
+  }
   if (failure) return <Failure error={failure} />;
-  return view ? <JoinForm {...invite} first={view} look={look} /> : <Loading />;
+  return view ? <JoinForm {...{ gameId, inviteCode, look }} first={view} /> : <Loading />;
 }
 
 function JoinForm(props: Invite & { first: View; look: () => Promise<View> }) {
@@ -87,8 +111,6 @@ function JoinForm(props: Invite & { first: View; look: () => Promise<View> }) {
       throw error;
     }
   }
-
-  useEffect(() => void (unanswered && run(join)), []);
 
   return (
     <Page title={`You are invited to ${game.title}`}>
@@ -133,9 +155,11 @@ function JoinForm(props: Invite & { first: View; look: () => Promise<View> }) {
         )}
         <Alert text={error} />
         <div class="actions">
-          <a class="button" href={links.live({ gameId })}>
-            Just watch
-          </a>
+          {!view.private && (
+            <a class="button" href={links.watch(gameId)}>
+              Just watch
+            </a>
+          )}
           {(open.length > 0 || unanswered) && (
             <button type="submit" class="primary" disabled={busy}>
               Take a seat

@@ -3,6 +3,7 @@ import { UnknownGame } from "../games";
 import { links } from "../routes";
 import { explain, reasonOf } from "../server";
 import { giveUpSeat, type SavedTable } from "../storage";
+import { Button } from "../widgets/button";
 import { Page } from "../widgets/page";
 
 interface Props {
@@ -42,16 +43,24 @@ export function Failure({ error, table, title = "The table is out of reach" }: F
   }
   const reason = reasonOf(error);
   if (reason === "GAME_NOT_FOUND") return <Problem title="No such game">{explain(error)}</Problem>;
-  if (reason === "INVALID_TOKEN" && table) {
-    const link = links.live({ gameId: table.gameId });
-    const watch = (
-      <a class="button primary" href={link} onClick={() => giveUpSeat(table)}>
-        Watch the game
-      </a>
-    );
+  if (reason === "INVALID_TOKEN" && table?.token) {
+    const leave = () => {
+      giveUpSeat(table);
+      location.reload();
+    };
     return (
-      <Problem title="You were removed from the table" action={watch}>
-        {explain(error)}
+      <Problem
+        title="You no longer have this seat"
+        action={<Button onPress={leave}>Watch the game</Button>}
+      >
+        The host gave it to someone else, or you signed this device out from another.
+      </Problem>
+    );
+  }
+  if (reason === "INVALID_TOKEN") {
+    return (
+      <Problem title="This table is private">
+        To watch it, ask the host for the newest watch link.
       </Problem>
     );
   }

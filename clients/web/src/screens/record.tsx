@@ -1,29 +1,48 @@
-import type { GameRecord } from "@cardtable/client";
-import { useEffect, useState } from "preact/hooks";
-import { replayRecord } from "../replay/copy";
+import type { ExpandRecordResponse, GameRecord } from "@cardtable/client";
+import { useMemo, useState } from "preact/hooks";
+import { Refusal } from "../refusal";
 import { readRecord } from "../replay/file";
 import { Player } from "../replay/player";
-import type { Step } from "../replay/steps";
+import { stepsWithAllHands } from "../replay/steps";
 import { links } from "../routes";
-import { connect, explain, reasonOf, server } from "../server";
+import { explain, reasonOf, server } from "../server";
 import type { SavedTable } from "../storage";
-import { ApiKeyField, apiKey } from "../widgets/api-key";
 import { useAction, useLoaded } from "../widgets/hooks";
 import { Alert, Loading, Page } from "../widgets/page";
 import { Failure } from "./problem";
 
+interface Loaded {
+  record: GameRecord;
+  expanded: ExpandRecordResponse;
+}
+
 /** A finished game on this server, with all the hands. */
 export function GameRecordReplay({ table }: { table: SavedTable }) {
   const game = server.game(table.gameId, table.hostToken ?? table.token);
-  const { value: record, failure } = useLoaded((signal) => game.record({ signal }));
-  if (failure) return <Failure error={failure} />;
-  return record ? <RecordReplay record={record} back={links.live(table)} /> : <Loading />;
+  const { value, failure } = useLoaded(async (signal) => {
+    const loading = [game.record({ signal }), game.expandRecord({ signal })] as const;
+    const [record, expanded] = await Promise.all(loading);
+    return { record, expanded };
+  });
+  if (failure) return <Failure error={failure} title="The hands cannot be shown" />;
+  return value ? <RecordReplay {...value} table={table} /> : <Loading text="Dealing the hands…" />;
+}
+
+async function load(file: Blob): Promise<Loaded> {
+  const record = await readRecord(file);
+  if (!record.started) throw new Refusal("That game ended before any card was dealt.");
+  try {
+    return { record, expanded: await server.expandRecord(record) };
+  } catch (error) {
+    if (!reasonOf(error)?.startsWith("INVALID")) throw error;
+    throw new Refusal(`That record is damaged, or from a newer release. ${explain(error)}`);
+  }
 }
 
 export function RecordFileReplay() {
-  const [record, setRecord] = useState<GameRecord>();
-  const { run, error } = useAction();
-  if (record) return <RecordReplay record={record} />;
+  const [loaded, setLoaded] = useState<Loaded>();
+  const { run, busy, error } = useAction();
+  if (loaded) return <RecordReplay {...loaded} />;
   return (
     <Page title="Replay a saved record">
       <div class="panel">
@@ -34,68 +53,25 @@ export function RecordFileReplay() {
             accept=".json"
             onChange={({ currentTarget: { files } }) => {
               const file = files?.[0];
-              if (file) run(async () => setRecord(await readRecord(file)));
+              if (file) run(async () => setLoaded(await load(file)));
             }}
           />
         </label>
+        {busy && <p role="status">Dealing the hands…</p>}
         <Alert text={error} />
       </div>
     </Page>
   );
 }
 
-function RecordReplay({ record, back }: { record: GameRecord; back?: string }) {
-  const [steps, setSteps] = useState<Step[]>();
-  const [failure, setFailure] = useState<unknown>();
-  const [attempt, setAttempt] = useState(0);
-
-  useEffect(() => {
-    const leaving = new AbortController();
-    async function load() {
-      setFailure(undefined);
-      const replay = replayRecord(connect({ apiKey }), record, leaving.signal);
-      for await (const soFar of replay) setSteps(soFar);
-    }
-    load().catch(setFailure);
-    return () => leaving.abort();
-  }, [attempt]);
-
-  if (reasonOf(failure) === "INVALID_API_KEY") {
-    return (
-      <KeyForm onSubmit={() => setAttempt(attempt + 1)} error={attempt ? explain(failure) : ""} />
-    );
-  }
-  const problem = failure ? `The replay stops early. ${explain(failure)}` : undefined;
-  if (steps)
-    return <Player steps={steps} problem={problem} back={back} menu={<Save record={record} />} />;
-  return failure ? <Failure error={failure} title="This record cannot be replayed" /> : <Loading />;
-}
-
-function KeyForm({ onSubmit, error }: { onSubmit: () => void; error: string }) {
-  return (
-    <Page title="Replay with all the hands">
-      <form
-        class="panel"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit();
-        }}
-      >
-        <ApiKeyField purpose="deal the game again" />
-        <Alert text={error} />
-        <button type="submit" class="primary">
-          Replay
-        </button>
-      </form>
-    </Page>
-  );
-}
-
-function Save({ record }: { record: GameRecord }) {
-  const href = `data:application/json,${encodeURIComponent(JSON.stringify(record))}`;
-  return (
-    <a class="button" href={href} download={`${record.gameId}.json`}>
+function RecordReplay({ record, expanded, table }: Loaded & { table?: SavedTable }) {
+  const steps = useMemo(() => stepsWithAllHands(expanded), [expanded]);
+  const file = useMemo(() => encodeURIComponent(JSON.stringify(record)), [record]);
+  const save = (
+    <a class="button" href={`data:application/json,${file}`} download={`${record.gameId}.json`}>
       Save
     </a>
   );
+  const back = table && links.replay(table);
+  return <Player steps={steps} gameId={table?.gameId} back={back} menu={save} />;
 }

@@ -14,7 +14,7 @@ import { Alert, NameField } from "../widgets/page";
 import { capitalised } from "../words";
 import { HouseRules } from "./house-rules";
 import { Seats } from "./seats";
-import { FRIEND, fit, type Rules, type Setup, toRequest, YOU } from "./setup";
+import { FRIEND, fit, type Rules, type Setup, switchGame, toRequest, YOU } from "./setup";
 import { TableOptions } from "./table-options";
 
 export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
@@ -28,7 +28,9 @@ export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
   async function create() {
     const created = await connect({ apiKey }).newGame(toRequest(setup, preferences.name.trim()));
     const { gameId, hostToken, inviteCode } = created;
-    const table = { gameId, hostToken, inviteCode, ...created.seats.find(({ token }) => token) };
+    const own = created.seats.find(({ token }) => token);
+    const watchToken = created.watchToken || undefined;
+    const table = { gameId, hostToken, inviteCode, watchToken, ...own };
     saveTable(table);
     prefer({ setup });
     location.hash = links.live(table);
@@ -47,7 +49,7 @@ export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
         legend="Game"
         values={games.map(({ name }) => name)}
         chosen={game.name}
-        onChoose={(name) => change({ game: name, preset: "", rules: {} })}
+        onChoose={(name) => change(switchGame(setup, name))}
         draw={(name) => <Tile game={games.find((other) => other.name === name) ?? game} />}
       />
       <div class="panel">
@@ -72,7 +74,7 @@ export function SetupForm({ catalog }: { catalog: ListRulesResponse }) {
       <div class="panel">
         <Seats setup={setup} bots={game.bots} counts={preset.seatCounts} change={change} />
         {setup.seats.includes(YOU) && <NameField />}
-        {catalog.apiKeyRequired && <ApiKeyField purpose="start a game" />}
+        {catalog.apiKeyRequired && <ApiKeyField />}
       </div>
       <div class="start">
         <Alert text={error && withLabels(error, game)} />

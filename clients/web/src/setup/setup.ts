@@ -9,6 +9,8 @@ const BOT_NAMES = ["Otter", "Fox", "Heron", "Lynx", "Badger"];
 const USUAL_SEATS = 4;
 /** How many turns in a row friends wait for the clock before a bot stands in. */
 const AWAY_AFTER = 3;
+/** What each move adds to a time bank, so that a long game does not run it dry. */
+export const INCREMENT_SECONDS = 3;
 
 export type Rules = Record<string, string | number | boolean | (number | undefined)[] | undefined>;
 
@@ -18,11 +20,15 @@ export interface Setup {
   preset: string;
   /** Only what differs from the preset. */
   rules: Rules;
+  /** The other games' presets and house rules, for when the form is switched back to one. */
+  shelved: Record<string, Pick<Setup, "preset" | "rules">>;
   seats: string[];
-  /** 0 for no clock. */
+  /** 0 for no limit. */
   turnSeconds: number;
+  bankSeconds: number;
   forfeit: boolean;
   hints: boolean;
+  isPrivate: boolean;
 }
 
 export const botSeat = (bot: string, seat: number) => ({ bot, name: BOT_NAMES[seat] });
@@ -47,12 +53,30 @@ export function fit(games: GameInfo[], wishes: Partial<Setup> = {}) {
     game: game.name,
     preset: preset.name,
     rules: (isSameGame && wishes.rules) || {},
+    shelved: wishes.shelved ?? {},
     seats,
     turnSeconds: wishes.turnSeconds ?? 0,
+    bankSeconds: wishes.bankSeconds ?? 0,
     forfeit: wishes.forfeit ?? false,
     hints: wishes.hints ?? false,
+    isPrivate: wishes.isPrivate ?? true,
   };
   return { game, preset, setup };
+}
+
+export function switchGame({ game, preset, rules, shelved }: Setup, to: string): Partial<Setup> {
+  const back = shelved[to] ?? { preset: "", rules: {} };
+  return { game: to, ...back, shelved: { ...shelved, [game]: { preset, rules } } };
+}
+
+function clockOf({ seats, turnSeconds, bankSeconds, forfeit }: Setup): NewGameRequest["clock"] {
+  if (!turnSeconds && !bankSeconds) return undefined;
+  return {
+    ...(turnSeconds && { turn: `${turnSeconds}s` }),
+    ...(bankSeconds && { bank: `${bankSeconds}s`, increment: `${INCREMENT_SECONDS}s` }),
+    onTimeout: forfeit ? "TIMEOUT_ACTION_FORFEIT" : "TIMEOUT_ACTION_AUTO_PLAY",
+    awayAfter: !forfeit && seats.includes(FRIEND) ? AWAY_AFTER : undefined,
+  };
 }
 
 /** The rules as a request spells them: `a.b` is nested, and a list has an entry for each seat. */
@@ -68,21 +92,25 @@ function overrides({ rules, seats }: Setup): object {
 }
 
 export function toRequest(setup: Setup, name: string): NewGameRequest {
-  const { game, preset, seats, turnSeconds, forfeit, hints } = setup;
-  const onTimeout = forfeit ? "TIMEOUT_ACTION_FORFEIT" : "TIMEOUT_ACTION_AUTO_PLAY";
-  const awayAfter = !forfeit && seats.includes(FRIEND) ? AWAY_AFTER : undefined;
-  const hasPeople = seats.includes(YOU) || seats.includes(FRIEND);
+  const { game, preset, seats, hints, isPrivate } = setup;
+  const clock = clockOf(setup);
+  const hasFriends = seats.includes(FRIEND);
+  const hasPeople = hasFriends || seats.includes(YOU);
   return {
     [game]: { preset, ...overrides(setup) },
     seats: seats.map((sitter, seat) => {
       if (sitter === YOU) return { name };
       return sitter === FRIEND ? { open: true } : botSeat(sitter, seat);
     }),
-    clock: turnSeconds ? { turn: `${turnSeconds}s`, onTimeout, awayAfter } : undefined,
+    clock,
+    // The host may be looking elsewhere when the last friend joins, so the clock waits for them.
+    paused: hasFriends && !!clock,
+    private: isPrivate,
+    presence: hasFriends,
     allowRematch: hasPeople,
     allowHints: hints,
     // Each page paces bots for itself, but that would eat into a clock, and bots on their own
     // would finish before anyone looked.
-    botDelay: turnSeconds || !hasPeople ? "1s" : undefined,
+    botDelay: clock || !hasPeople ? "1s" : undefined,
   };
 }

@@ -1,27 +1,39 @@
 import { duration } from "../table/rules";
 import { Select, Switch } from "../widgets/fields";
-import type { Setup } from "./setup";
+import { INCREMENT_SECONDS, type Setup } from "./setup";
 
-const CLOCKS = [0, 15, 30, 120, 86_400].map((seconds) => ({
-  name: String(seconds),
-  title: seconds ? duration(seconds) : "No limit",
-}));
+const limits = (...seconds: number[]) => [
+  { name: "0", title: "No limit" },
+  ...seconds.map((limit) => ({ name: String(limit), title: duration(limit) })),
+];
 
 interface Props {
   setup: Setup;
   change: (changes: Partial<Setup>) => void;
 }
 
-export function TableOptions({ setup: { turnSeconds, forfeit, hints }, change }: Props) {
+export function TableOptions({ setup, change }: Props) {
+  const { turnSeconds, bankSeconds, forfeit, hints, isPrivate } = setup;
   return (
     <>
-      <Select
-        label="Time for a move"
-        choices={CLOCKS}
-        chosen={String(turnSeconds)}
-        set={(seconds) => change({ turnSeconds: Number(seconds) })}
-      />
-      {turnSeconds > 0 && (
+      <div class="fields">
+        <Select
+          label="Time for a move"
+          choices={limits(15, 30, 120, 86_400)}
+          chosen={String(turnSeconds)}
+          set={(seconds) => change({ turnSeconds: Number(seconds) })}
+        />
+        <Select
+          label="Time bank for the game"
+          choices={limits(180, 600, 1800)}
+          chosen={String(bankSeconds)}
+          set={(seconds) => change({ bankSeconds: Number(seconds) })}
+        />
+      </div>
+      {bankSeconds > 0 && (
+        <small>Each move adds {duration(INCREMENT_SECONDS)} to its player’s bank.</small>
+      )}
+      {turnSeconds + bankSeconds > 0 && (
         <Switch
           label="Running out loses the game"
           isOn={forfeit}
@@ -29,6 +41,11 @@ export function TableOptions({ setup: { turnSeconds, forfeit, hints }, change }:
         />
       )}
       <Switch label="Allow hints" isOn={hints} set={(hints) => change({ hints })} />
+      <Switch
+        label="Private: watching needs my link"
+        isOn={isPrivate}
+        set={(isPrivate) => change({ isPrivate })}
+      />
     </>
   );
 }

@@ -4,11 +4,9 @@ import type { SavedTable } from "../storage";
 import { Button } from "../widgets/button";
 import { useAction } from "../widgets/hooks";
 import { Alert } from "../widgets/page";
-import { ShareLink } from "../widgets/share-link";
+import { LoopbackWarning, ShareLink } from "../widgets/share-link";
 import { counted, whoAll } from "../words";
-import { asHost, fillWithBots, openSeats, renewInvite } from "./seating";
-
-const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
+import { asHost, fillWithBots, isReadyToStart, openSeats, renewInvite } from "./seating";
 
 interface Props {
   view: View;
@@ -22,12 +20,17 @@ export function Lobby({ view, table, onChange }: Props & { onChange: () => void 
   const open = openSeats(view).length;
   const awaited = view.players.filter((player) => player.awaited).map(({ seat }) => seat);
   const missing = open ? counted(open, "more player") : whoAll(view, awaited);
+  const isReady = isReadyToStart(view);
+  const pause = isReady ? "Everyone is here" : "Paused by the host. ";
   return (
     <section class="panel lobby" aria-label={isWaiting ? "Waiting for players" : "Paused"}>
       <h2>
-        {!isWaiting && "Paused by the host. "}
+        {!isWaiting && pause}
         {missing && `Waiting for ${missing}`}
       </h2>
+      {isReady && (
+        <p>The clock runs once {table.hostToken ? "you start" : "the host starts"} the game.</p>
+      )}
       {awaited.length > 0 && <small>They join by pressing Rematch in the last game.</small>}
       {open > 0 && <Invite view={view} table={table} />}
       {table.hostToken && missing && (
@@ -41,7 +44,7 @@ export function Lobby({ view, table, onChange }: Props & { onChange: () => void 
           data-first-choice
           onPress={() => run(() => asHost(table).pause({ paused: false }))}
         >
-          Resume
+          {isReady ? "Start the game" : "Resume"}
         </Button>
       )}
       <Alert text={error} />
@@ -65,12 +68,7 @@ function Invite({ view, table }: Props) {
       ) : (
         <Button onPress={() => run(() => renewInvite(table))}>Make an invite link</Button>
       )}
-      {LOOPBACK.test(location.hostname) && (
-        <small>
-          This address works on this computer only. For others, serve with --host 0.0.0.0 and open
-          the table at this computer’s network address.
-        </small>
-      )}
+      <LoopbackWarning />
       <Alert text={error} />
     </>
   );

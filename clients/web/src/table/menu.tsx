@@ -1,18 +1,17 @@
 import type { Player, View } from "@cardtable/client";
 import { gameOf } from "../games";
-import { PACES, prefer, usePreferences } from "../preferences";
 import { links } from "../routes";
 import type { SavedTable } from "../storage";
 import { Button } from "../widgets/button";
-import { Choice } from "../widgets/choice";
 import { DialogButton } from "../widgets/dialog";
-import { Switch } from "../widgets/fields";
 import { useAction } from "../widgets/hooks";
 import { Alert } from "../widgets/page";
 import { ShareLink } from "../widgets/share-link";
 import { nameOf } from "../words";
 import { RulesInForce } from "./rules";
 import * as seating from "./seating";
+import { Settings } from "./settings";
+import { OtherDevices, WatchLink } from "./sharing";
 
 interface Props {
   view: View;
@@ -20,39 +19,34 @@ interface Props {
   onChange: () => void;
 }
 
+const NEW_INVITE =
+  "The invite link will stop working for everyone, and you will get a new one to send.";
+const SAME_INVITE = "The invite link keeps working, for them too, until you replace it.";
+
 export function Menu({ view, table, onChange }: Props) {
-  const { pace, fourColours } = usePreferences();
   const { gameId, inviteCode, hostToken } = table;
   return (
     <DialogButton label="Menu">
       {!view.result && <Actions view={view} table={table} onChange={onChange} />}
       <RulesInForce view={view} />
       <small>{gameOf(view).legend}</small>
-      <Choice
-        legend="Pace"
-        values={Object.keys(PACES) as (keyof typeof PACES)[]}
-        chosen={pace}
-        onChoose={(chosen) => prefer({ pace: chosen })}
-      />
-      <Switch
-        label="A colour for each suit"
-        isOn={fourColours}
-        set={(fourColours) => prefer({ fourColours })}
-      />
+      <Settings />
       {hostToken && inviteCode && seating.openSeats(view).length > 0 && (
-        <ShareLink label="Invite link" link={links.join(gameId, inviteCode)} />
+        <ShareLink key={inviteCode} label="Invite link" link={links.join(gameId, inviteCode)} />
       )}
-      <ShareLink label="Link for spectators" link={links.live({ gameId })} />
+      <WatchLink view={view} table={table} />
+      {view.seat !== undefined && !view.lockSeats && (
+        <OtherDevices table={table} seat={view.seat} />
+      )}
     </DialogButton>
   );
 }
 
-/** With nobody else to wait for, and no delay, bots would finish the game in an instant. */
+/** Bots move only while some other person is there to play against. */
 const canStepAway = (view: View, seat: number) =>
   view.status === "GAME_STATUS_PLAYING" &&
   !view.players[seat]?.away &&
-  (!!view.botDelay ||
-    view.players.some((other) => seating.isPerson(other) && !other.away && other.seat !== seat));
+  view.players.some((other) => seating.isPerson(other) && !other.away && other.seat !== seat);
 
 function Actions({ view, table, onChange }: Props) {
   const { run, error } = useAction(onChange);
@@ -77,7 +71,9 @@ function Actions({ view, table, onChange }: Props) {
     const resign = () => own.resign();
     return (
       <>
-        {canStepAway(view, seat) && action("Step away", () => own.setAway({ away: true }))}
+        {canStepAway(view, seat) &&
+          !view.lockSeats &&
+          action("Step away", () => own.setAway({ away: true }))}
         {!view.lockSeats &&
           (isWaiting
             ? action("Leave the table", leave, "Leave, and open your seat to someone else?")
@@ -92,15 +88,16 @@ function Actions({ view, table, onChange }: Props) {
     const name = nameOf(view, seat);
     const toBot = () => seating.seatBot(table, player);
     const reopen = () => seating.reopenSeat(table, player);
-    const reopening = `Open ${name}’s seat to a friend? You will get a new invite link to send.`;
+    const reopening = `Open ${name}’s seat to a friend? ${NEW_INVITE}`;
+    const mayReturn = seating.isPerson(player) && seating.openSeats(view).length > 0;
+    const replacing = `Give this seat (${name}) to a bot?${mayReturn ? ` ${SAME_INVITE}` : ""}`;
     return (
       <li key={seat}>
         <bdi class="name">{name}</bdi>
         {seating.isPerson(player) &&
           canStepAway(view, seat) &&
           action("Mark away", () => host.setAway({ seat, away: true }))}
-        {kind !== "PLAYER_KIND_BOT" &&
-          action("Seat a bot", toBot, `Give this seat (${name}) to a bot?`)}
+        {kind !== "PLAYER_KIND_BOT" && action("Seat a bot", toBot, replacing)}
         {kind !== "PLAYER_KIND_OPEN" && action("Open seat", reopen, reopening)}
       </li>
     );
@@ -124,7 +121,7 @@ function Actions({ view, table, onChange }: Props) {
           <ul class="rows">
             {view.players.filter(({ seat }) => seat !== view.seat).map(seatActions)}
           </ul>
-          {action("Replace the invite link", () => seating.renewInvite(table), "End the old link?")}
+          {action("Replace the invite link", () => seating.renewInvite(table), NEW_INVITE)}
         </details>
       )}
       <Alert text={error} />

@@ -8,6 +8,9 @@ import { who } from "../words";
 function interruption(view: View, { reason, forfeitedSeat }: Result): string | undefined {
   if (reason === "END_REASON_RESIGNATION") return `${who(view, forfeitedSeat)} resigned.`;
   if (reason === "END_REASON_TIMEOUT") return `${who(view, forfeitedSeat)} ran out of time.`;
+  if (reason === "END_REASON_ADJUDICATED") {
+    return `${who(view, forfeitedSeat)} lost by the host’s ruling.`;
+  }
   if (reason === "END_REASON_ABORTED") return "The host called the game off.";
   return undefined;
 }

@@ -8,12 +8,16 @@ export function duration(seconds: number): string {
   return counted(seconds / (size ?? 1), unit ?? "second");
 }
 
+const inWords = (seconds: string) => duration(Number.parseFloat(seconds));
+
 /** The table's own settings, which no game's rules mention. */
 export function tableRules({ clock, allowHints, creatorChoseCards }: View): string {
   const penalty =
     clock?.onTimeout === "TIMEOUT_ACTION_FORFEIT" ? "lose the game" : "a bot makes the move";
+  const gain = clock?.increment ? `, and gains ${inWords(clock.increment)} a move` : "";
   return [
-    clock?.turn && `Move within ${duration(Number.parseFloat(clock.turn))}, or ${penalty}.`,
+    clock?.bank && `Each player has ${inWords(clock.bank)} for the whole game${gain}.`,
+    clock && `Move ${clock.turn ? `within ${inWords(clock.turn)}` : "in time"}, or ${penalty}.`,
     clock?.awayAfter && `After ${clock.awayAfter} in a row, it plays on until you are back.`,
     allowHints && "Players may ask for hints.",
     creatorChoseCards && "Whoever created this game chose its cards.",

@@ -1,14 +1,21 @@
 import type { Player } from "@cardtable/client";
-import { useEffect, useState } from "preact/hooks";
 import { gameOf } from "../games";
 import type { Frame } from "../live/frames";
+import { isConnected, type Presence } from "../live/presence";
 import { nameOf } from "../words";
+import { Bank, Countdown } from "./clocks";
 import { placeOf } from "./places";
 
 const MAX_BACKS = 13;
-const HURRY_SECONDS = 5;
 
-export function Seat({ frame, player }: { frame: Frame; player: Player }) {
+interface Props {
+  frame: Frame;
+  player: Player;
+  /** Only at a live table. */
+  presence?: Presence;
+}
+
+export function Seat({ frame, player, presence }: Props) {
   const { view, event, dueAt } = frame;
   const { seat, kind, cardCount } = player;
   const game = gameOf(view);
@@ -16,6 +23,8 @@ export function Seat({ frame, player }: { frame: Frame; player: Player }) {
   const hasBegun = view.status !== "GAME_STATUS_WAITING";
   const isToMove = view.turn === seat;
   const call = event?.seat === seat && game.callOf(view, event);
+  const connected = presence && isConnected(view, seat, presence);
+  const connection = connected ? "Connected" : "Offline";
   const backs = seat === view.seat ? 0 : Math.min(cardCount, MAX_BACKS);
   return (
     <li
@@ -38,6 +47,15 @@ export function Seat({ frame, player }: { frame: Frame; player: Player }) {
             D
           </span>
         )}
+        {connected !== undefined && (
+          <span
+            class="dot"
+            role="img"
+            aria-label={connection}
+            title={connection}
+            data-on={connected}
+          />
+        )}
         {isToMove && dueAt && <Countdown dueAt={dueAt} />}
         {player.away && !call && <span class="call">Away</span>}
         {call && (
@@ -53,6 +71,7 @@ export function Seat({ frame, player }: { frame: Frame; player: Player }) {
         {hasBegun && (
           <p class="facts">
             <game.SeatFacts view={view} seat={seat} />
+            {presence && kind !== "PLAYER_KIND_BOT" && <Bank frame={frame} player={player} />}
           </p>
         )}
       </div>
@@ -66,23 +85,4 @@ function Robot() {
       <path d="M11 3h2v4h4a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3v-7a3 3 0 0 1 3-3h4zM1 11h2v5H1zm20 0h2v5h-2zM8 10.5v3h2.5v-3zm5.5 0v3H16v-3zM9 16v1.3h6V16z" />
     </svg>
   );
-}
-
-export function Countdown({ dueAt }: { dueAt: number }) {
-  const [, setTick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTick((tick) => tick + 1), 250);
-    return () => clearInterval(timer);
-  }, []);
-  const seconds = Math.max(0, Math.ceil((dueAt - Date.now()) / 1000));
-  return (
-    <span class={seconds <= HURRY_SECONDS ? "clock hurry" : "clock"} role="timer">
-      {timeLeft(seconds)}
-    </span>
-  );
-}
-
-function timeLeft(seconds: number): string {
-  if (seconds >= 3600) return `${Math.floor(seconds / 3600)} h`;
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }

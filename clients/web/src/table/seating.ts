@@ -1,11 +1,12 @@
 /** Changes to who sits where. Each applies only to the player whom the user was looking at. */
 
 import type { Game, Player, View } from "@cardtable/client";
+import { gameOf } from "../games";
 import { Refusal } from "../refusal";
 import { links } from "../routes";
 import { reasonOf, server } from "../server";
 import { botSeat, USUAL_BOT } from "../setup/setup";
-import { findTable, giveUpSeat, type SavedTable, saveTable } from "../storage";
+import { findTable, giveUpSeat, readerToken, type SavedTable, saveTable } from "../storage";
 import { nameOf } from "../words";
 
 const ATTEMPTS = 5;
@@ -14,6 +15,14 @@ export const isOpen = ({ kind }: Player) => kind === "PLAYER_KIND_OPEN";
 export const isPerson = ({ kind }: Player) => kind === "PLAYER_KIND_PLAYER";
 export const openSeats = (view: View) => view.players.filter(isOpen).map(({ seat }) => seat);
 
+/** Whether everyone is seated at a table that was opened paused, so that its host starts it. */
+export const isReadyToStart = (view: View) =>
+  view.paused &&
+  view.status === "GAME_STATUS_PLAYING" &&
+  !openSeats(view).length &&
+  gameOf(view).stageOf(view) === "dealt";
+
+export const asViewer = (table: SavedTable) => server.game(table.gameId, readerToken(table));
 export const asHost = ({ gameId, hostToken }: SavedTable) => server.game(gameId, hostToken);
 export const asPlayer = ({ gameId, token }: SavedTable) => server.game(gameId, token);
 
@@ -46,10 +55,7 @@ export function seatBot(table: SavedTable, player: Player): Promise<void> {
   const [host, { seat }] = [asHost(table), player];
   return onFreshView(host, async (view) => {
     checkUnchanged(view, player);
-    // Whoever is removed must not come back by another open seat.
-    const newInvite = isPerson(player) && openSeats(view).length > 0;
-    const bot = botSeat(USUAL_BOT, seat);
-    keepInvite(table, await host.replaceSeat({ seat, ...bot, newInvite, etag: view.etag }));
+    await host.replaceSeat({ seat, ...botSeat(USUAL_BOT, seat), etag: view.etag });
   });
 }
 
@@ -65,7 +71,7 @@ export function reopenSeat(table: SavedTable, player: Player): Promise<void> {
   });
 }
 
-/** Seats a bot wherever the table is still waiting for someone. */
+/** Seats a bot wherever the table is still waiting for someone, and lets play go on. */
 export async function fillWithBots(table: SavedTable): Promise<void> {
   const host = asHost(table);
   async function fillOne({ players, etag }: View) {
@@ -73,27 +79,36 @@ export async function fillWithBots(table: SavedTable): Promise<void> {
     return seat !== undefined && host.replaceSeat({ seat, ...botSeat(USUAL_BOT, seat), etag });
   }
   while (await onFreshView(host, fillOne));
+  await host.pause({ paused: false }).catch(unlessOver);
+}
+
+/** Bots on their own may have finished the game already. */
+function unlessOver(error: unknown): void {
+  if (reasonOf(error) !== "GAME_OVER") throw error;
 }
 
 /** Gives up one's own seat: to the next guest before the deal, and to a bot after it. */
 export async function leaveSeat(table: SavedTable, seat: number): Promise<void> {
   const own = asPlayer(table);
-  await onFreshView(own, ({ status, etag }) => {
+  const { view } = await onFreshView(own, ({ status, etag }) => {
     const heir = status === "GAME_STATUS_WAITING" ? { reopen: true } : botSeat(USUAL_BOT, seat);
     return own.replaceSeat({ seat, ...heir, etag });
   });
-  location.hash = links.live({ gameId: table.gameId });
   giveUpSeat(table);
+  const mayWatch = !view.private || readerToken(findTable(table.gameId));
+  location.hash = mayWatch ? links.watch(table.gameId) : links.home;
 }
 
 export async function rematch(table: SavedTable): Promise<void> {
   const { gameId, view } = await asPlayer(table).rematch();
-  const { seat } = view;
-  saveTable({
-    gameId,
-    seat,
-    token: view.seat === undefined ? undefined : table.token,
-    hostToken: table.hostToken,
-  });
-  location.hash = links.live({ gameId, seat });
+  // The host may have given the seat to someone else meanwhile.
+  const hasSeat = view?.seat !== undefined;
+  followRematch(hasSeat ? table : { ...table, seat: undefined, token: undefined }, gameId);
+}
+
+/** Goes to a rematch, in which all the old game's keys work but its invite code. */
+export function followRematch(table: SavedTable, gameId: string): void {
+  const { inviteCode } = findTable(gameId);
+  saveTable({ ...table, gameId, inviteCode });
+  location.hash = links.live({ gameId, seat: table.seat });
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { gameOf } from "../games";
 import type { Line } from "../live/director";
 import type { Frame } from "../live/frames";
+import type { Presence } from "../live/presence";
 import type { Moves } from "../live/use-moves";
 import { pace, usePreferences } from "../preferences";
 import { links } from "../routes";
@@ -16,6 +17,7 @@ interface Props {
   frame: Frame;
   /** Whether cards leave the table by themselves. In a replay they wait for the next step. */
   live?: boolean;
+  presence?: Presence;
   moves?: Moves;
   /** Every seat's cards, to show in place of the viewer's. */
   hands?: string[][];
@@ -35,6 +37,7 @@ interface Props {
 export function Table({
   frame,
   live,
+  presence,
   moves,
   hands,
   back = links.home,
@@ -77,7 +80,7 @@ export function Table({
         <div class="felt" data-seats={view.players.length}>
           <ul class="seats" aria-label="Players">
             {view.players.map((player) => (
-              <Seat key={player.seat} frame={frame} player={player} />
+              <Seat key={player.seat} {...{ frame, player, presence }} />
             ))}
           </ul>
           <div class="centre">

@@ -26,10 +26,10 @@ export function Page({ title, children }: { title: string; children: ComponentCh
   );
 }
 
-export function Loading() {
+export function Loading({ text = "Finding the table…" }: { text?: string }) {
   return (
     <main class="loading">
-      <p role="status">{useHasLasted(true) ? STILL_TRYING : "Finding the table…"}</p>
+      <p role="status">{useHasLasted(true) ? STILL_TRYING : text}</p>
     </main>
   );
 }

@@ -1,6 +1,18 @@
 import { useRef, useState } from "preact/hooks";
 import { absolute } from "../routes";
 
+const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
+
+export function LoopbackWarning() {
+  if (!LOOPBACK.test(location.hostname)) return null;
+  return (
+    <small>
+      This address works on this computer only. For others, start the server with --host 0.0.0.0 and
+      open the table at this computer’s network address.
+    </small>
+  );
+}
+
 export function ShareLink({ label, link }: { label: string; link: string }) {
   const input = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState(false);

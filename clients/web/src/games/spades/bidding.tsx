@@ -3,12 +3,10 @@ import { useState } from "preact/hooks";
 import { Button } from "../../widgets/button";
 import { useHasLasted } from "../../widgets/delay";
 import type { ControlsProps } from "../game";
-import { bidText, boardOf } from "./board";
+import { bidText, blindNilBonus, boardOf } from "./board";
 
 /** A tap that was meant for the screen before must not answer an offer that cannot be taken back. */
 const SETTLING_MS = 500;
-/** The rules leave the bonus out when it is this. */
-const USUAL_BLIND_NIL_BONUS = 200;
 
 export function Controls(props: ControlsProps) {
   const { legal } = props.view;
@@ -52,7 +50,7 @@ export const isBlindNil = (view: View) => boardOf(view).rules?.blindBid === "SPA
 
 function BlindOffer({ view, moves: { send, pending } }: ControlsProps) {
   const isReady = useHasLasted(true, SETTLING_MS) && !pending;
-  const bonus = boardOf(view).rules?.blindNilBonus ?? USUAL_BLIND_NIL_BONUS;
+  const bonus = blindNilBonus(view);
   const isNil = isBlindNil(view);
   const answer = (blind: boolean) => ({
     "aria-disabled": !isReady,

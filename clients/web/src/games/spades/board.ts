@@ -5,10 +5,17 @@ export type Bid = Board["bids"][number];
 
 export const boardOf = (view: View) => view.spades as Board;
 
-export function bidText(view: View, { tricks, blind }: Partial<Bid>): string {
-  const isNil = tricks === 0 && (blind || boardOf(view).rules?.nilBonus);
-  return `${blind ? "blind " : ""}${isNil ? "nil" : tricks}`;
+/** The rules leave the bonus out when it is the usual one. */
+export const blindNilBonus = (view: View) => boardOf(view).rules?.blindNilBonus ?? 200;
+
+/** What a bid wins or loses as a nil, or 0 if it is not one. */
+export function nilStake(view: View, { tricks, blind }: Partial<Bid>): number {
+  if (tricks !== 0) return 0;
+  return blind ? blindNilBonus(view) : (boardOf(view).rules?.nilBonus ?? 0);
 }
+
+export const bidText = (view: View, bid: Partial<Bid>) =>
+  `${bid.blind ? "blind " : ""}${nilStake(view, bid) ? "nil" : bid.tricks}`;
 
 /** With jokers a card's face may not say that it is a spade, so the view lists them. */
 export const trumpOf = (view: View, card: string) =>

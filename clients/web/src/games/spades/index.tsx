@@ -50,15 +50,20 @@ function progress(view: View): string {
 }
 
 function ending(view: View, { reason, winners, points }: Result): string {
-  const { targetScore, maxHands = 0, losingScore = 0 } = boardOf(view).rules ?? {};
+  const { targetScore = 0, maxHands = 0, losingScore = 0 } = boardOf(view).rules ?? {};
   if (reason === "END_REASON_BOSTON") return "A Boston: every trick was bid and taken.";
   if (reason === "END_REASON_LAST_DEAL") {
     return `The limit of ${counted(maxHands, "hand")} was reached, so the highest score wins.`;
   }
-  if (reason !== "END_REASON_LOSING_SCORE")
-    return `${whoAll(view, winners)} reached ${targetScore}.`;
-  const fallen = [...points.keys()].filter((seat) => (points[seat] ?? 0) <= losingScore);
-  return `${whoAll(view, fallen)} fell to the losing score of ${figure(losingScore)}.`;
+  const seatsWith = (test: (score: number) => boolean) =>
+    [...points.keys()].filter((seat) => test(points[seat] ?? 0));
+  if (reason === "END_REASON_LOSING_SCORE") {
+    const fallen = seatsWith((score) => score <= losingScore);
+    return `${whoAll(view, fallen)} fell to the losing score of ${figure(losingScore)}.`;
+  }
+  return seatsWith((score) => score >= targetScore).length > winners.length
+    ? `More than one side reached ${targetScore}, so the highest score wins.`
+    : `${whoAll(view, winners)} reached ${targetScore}.`;
 }
 
 function SeatFacts({ view, seat }: { view: View; seat: number }) {
@@ -82,7 +87,7 @@ export const spades: GameUi = {
   title: "Spades",
   emblem: ["QS", "KS", "AS"],
   legend:
-    "“2 / 4” by a name means two tricks taken of four bid. With jokers, every spade is tinted gold.",
+    "“2 / 4” by a name means two tricks taken of four bid. The score sheet has each side’s bags after each hand. With jokers, every spade is tinted gold.",
   apply,
   withSheetOf: (view, before) => ({
     ...view,
@@ -91,6 +96,11 @@ export const spades: GameUi = {
   roleOf({ spades }) {
     if (spades?.handScored) return "roundEnd";
     return spades?.bid || spades?.blindDeclined || spades?.cardPassed ? "move" : undefined;
+  },
+  stageOf(view) {
+    const { handNumber, bids } = boardOf(view);
+    if (!handNumber) return "undealt";
+    return handNumber === 1 && bids.every((bid) => bid.tricks === undefined) ? "dealt" : "played";
   },
   narrate,
   progress,

@@ -1,6 +1,6 @@
 import type { View } from "@cardtable/client";
-import { Chips } from "../../cards/card";
 import { withSuitSymbols } from "../../cards/names";
+import { Chips } from "../../table/chips";
 import { counted, nameOf, who } from "../../words";
 import { boardOf } from "./board";
 
@@ -51,7 +51,7 @@ export function Passes({ view, givers }: { view: View; givers?: (number | undefi
             <bdi class="name">
               {who(view, giver)} → {who(view, receiver)}
             </bdi>
-            {cards.length > 0 && <Chips cards={cards} />}
+            {cards.length > 0 && <Chips view={view} cards={cards} />}
             {cards.length < count && <small>{`${given} of ${counted(count, "card")}`}</small>}
           </li>
         );

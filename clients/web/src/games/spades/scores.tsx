@@ -1,7 +1,7 @@
 import type { View } from "@cardtable/client";
-import { Chips } from "../../cards/card";
+import { Chips } from "../../table/chips";
 import { counted, figure, signed, who, whoAll } from "../../words";
-import { type Board, bidText, boardOf } from "./board";
+import { type Board, bidText, boardOf, nilStake } from "./board";
 import { Passes } from "./passing";
 
 type Hand = Board["scoreSheet"][number];
@@ -12,18 +12,28 @@ const bidsOf = (view: View, hand: Hand, { seats }: Side) =>
 
 const takenBy = (hand: Hand, { seats }: Side) => seats.map((s) => hand.tricksWon[s]).join("+");
 
+/** Each nil of a side, and what came of it. The server's figure is their sum. */
+function nils(view: View, hand: Hand, { seats }: Side) {
+  return seats.flatMap((seat) => {
+    const [bid = {}, taken = 0] = [hand.bids[seat], hand.tricksWon[seat]];
+    const stake = nilStake(view, bid);
+    return stake ? { seat, name: bidText(view, bid), taken, points: taken ? -stake : stake } : [];
+  });
+}
+
 /** A side's points, part by part. */
-function workings(side: Side): string[] {
-  const { contract, contractMade, contractPoints, nilPoints, newBags, bagPenalty } = side;
+function workings(view: View, hand: Hand, side: Side): string[] {
+  const { contract, contractMade, contractPoints, newBags, bagPenalty } = side;
   return [
     contractPoints && `${contractMade ? "made" : "missed"} ${contract}: ${signed(contractPoints)}`,
-    nilPoints && `nil: ${signed(nilPoints)}`,
+    ...nils(view, hand, side).map(({ seat, name, taken, points }) => {
+      const outcome = taken ? `took ${taken} on a ${name}` : `made a ${name}`;
+      return `${who(view, seat)} ${outcome}: ${signed(points)}`;
+    }),
     newBags && `${counted(newBags, "bag")}: ${signed(newBags)}`,
     bagPenalty && `too many bags: ${signed(bagPenalty)}`,
   ].filter((part) => part !== 0);
 }
-
-const unbroken = (words: string) => words.replaceAll(" ", "\u00a0");
 
 function Names({ view, seats }: { view: View; seats: number[] }) {
   return seats.map((seat) => (
@@ -42,7 +52,7 @@ export function Summary({ view }: { view: View }) {
       <thead>
         <tr>
           <td />
-          {["Bid", "Took", "Points", "Score"].map((heading) => (
+          {["Bid", "Took", "Points", "Score", "Bags"].map((heading) => (
             <th key={heading} scope="col">
               {heading}
             </th>
@@ -61,11 +71,16 @@ export function Summary({ view }: { view: View }) {
             <td>
               <b>{figure(side.score)}</b>
             </td>
+            <td>{side.bags}</td>
           </tr>
-          {workings(side).length > 0 && (
+          {workings(view, hand, side).length > 0 && (
             <tr>
-              <td colSpan={5}>
-                <small>{workings(side).map(unbroken).join(" · ")}</small>
+              <td colSpan={6}>
+                <small class="workings">
+                  {workings(view, hand, side).map((part) => (
+                    <span key={part}>{part}</span>
+                  ))}
+                </small>
               </td>
             </tr>
           )}
@@ -104,16 +119,31 @@ function Sheet({ view }: { view: View }) {
           </tr>
         </thead>
         <tbody>
+          {rules?.start && (
+            <tr>
+              <th scope="row">Start</th>
+              {sides.map(([seat = 0]) => (
+                <td key={seat}>
+                  {figure(rules.start?.scores[seat] ?? 0)}
+                  <small>{counted(rules.start?.bags[seat] ?? 0, "bag")}</small>
+                </td>
+              ))}
+            </tr>
+          )}
           {scoreSheet.map((hand) => (
             <tr key={hand.handNumber}>
               <th scope="row">{hand.handNumber}</th>
               {hand.sides.map((side) => (
-                <td key={side.seats[0]} title={workings(side).join(", ")}>
+                <td key={side.seats[0]} title={workings(view, hand, side).join(", ")}>
                   <span class={side.points < 0 ? "loss" : "gain"}>{signed(side.points)}</span>
                   <small>
                     {takenBy(hand, side)} / {bidsOf(view, hand, side)}
                   </small>
+                  {nils(view, hand, side).map(({ seat, points }) => (
+                    <small key={seat}>nil {signed(points)}</small>
+                  ))}
                   {side.bagPenalty < 0 && <small>bags {signed(side.bagPenalty)}</small>}
+                  <small>{counted(side.bags, "bag")}</small>
                 </td>
               ))}
             </tr>
@@ -143,7 +173,7 @@ export function Notes({ view }: { view: View }) {
         <section>
           <h2>Last trick</h2>
           <p>
-            {who(view, lastTrick.winner)} took <Chips cards={lastTrick.cards} />
+            {who(view, lastTrick.winner)} took <Chips view={view} cards={lastTrick.cards} />
           </p>
         </section>
       )}

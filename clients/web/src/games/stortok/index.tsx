@@ -67,6 +67,13 @@ export const stortok: GameUi = {
     if (stortok?.dealEnded) return "roundEnd";
     return stortok?.trumpsTurned ? "reveal" : undefined;
   },
+  stageOf(view) {
+    const { dealNumber, trick, trumps, setAside, knownCards } = boardOf(view);
+    if (!dealNumber) return "undealt";
+    const hasLeftTable = setAside.length > 0 || knownCards.some(({ cards }) => cards.length);
+    const isAsDealt = dealNumber === 1 && trick.join() === trumps?.turnedCard && !hasLeftTable;
+    return isAsDealt ? "dealt" : "played";
+  },
   narrate,
   progress(view) {
     const { dealNumber, rules } = boardOf(view);

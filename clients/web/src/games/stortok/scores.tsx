@@ -1,6 +1,6 @@
 import type { View } from "@cardtable/client";
-import { Chips } from "../../cards/card";
 import { sorted } from "../../cards/names";
+import { Chips } from "../../table/chips";
 import { counted, who } from "../../words";
 import { boardOf } from "./board";
 
@@ -37,7 +37,7 @@ export function Summary({ view }: { view: View }) {
 
 export function Notes({ view }: { view: View }) {
   const { scoreSheet, knownCards, setAside, losses } = boardOf(view);
-  const chips = (cards: string[]) => <Chips cards={inOrder(view, cards)} />;
+  const chips = (cards: string[]) => <Chips view={view} cards={inOrder(view, cards)} />;
   const lostBy = (seat: number) =>
     scoreSheet.flatMap((deal) => (deal.loser === seat ? deal.dealNumber : [])).join(", ");
   return (
