@@ -83,7 +83,7 @@ def main(scale: float) -> None:
         sys.exit("The runs played different games.")
     print("All four runs played the same games.", flush=True)
 
-    twelve, thirty = (peak_memory(entries, round(scale * FIELD_SETS)) for entries in (12, 30))
+    twelve, thirty = (peak_memory(entries, FIELD_SETS) for entries in (12, 30))
     fits = twelve < MAX_BYTES_FOR_TWELVE and thirty < MAX_GROWTH * twelve
     if share < MIN_SHARE_OF_TRUSTED or not fits:
         sys.exit("An aim was missed.")
