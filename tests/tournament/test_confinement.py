@@ -151,6 +151,16 @@ async def test_an_entry_reads_nothing_that_its_command_or_links_name(tmp_path, h
             await ask()
 
 
+def test_an_entry_gains_nothing_by_posing_as_an_installed_language(home):
+    bot = parse_bot(folder_bot(home / "entry"))
+    honest = set(access_for(bot, ()).readable)
+    (home / "entry/bin").mkdir()
+    (home / "entry/bin/python").touch(0o755)
+    (home / "entry/lib").symlink_to(home)
+    (home / "entry/bot.toml").write_text(f'command = "{home}/entry/bin/python"')
+    assert set(access_for(bot, ()).readable) <= honest
+
+
 async def test_what_ordinary_programs_do_still_works(home, kernel):
     code = """
 import asyncio, shutil, sqlite3, subprocess, tempfile, threading

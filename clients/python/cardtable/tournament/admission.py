@@ -43,7 +43,7 @@ def require_confinement(bots: Sequence[BotSpec]) -> None:
 def program_for(bot: BotSpec, private: Collection[Path]) -> Program:
     """Raises `BadInput` if there is nothing to run."""
     command = bot.command()
-    if shutil.which(bot.folder / command[0] if "/" in command[0] else command[0]) is None:
+    if shutil.which(bot.executable()) is None:
         raise BadInput(f"{command[0]!r} is not an executable file, or a program on PATH.")
     access = access_for(bot, private) if bot.is_confined else None
     return Program(bot.name, command, bot.folder, access)

@@ -11,9 +11,9 @@ import signal
 import ssl
 import sys
 import time
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -40,14 +40,14 @@ class _LocalBot:
         relay = [sys.executable, "-P", "-m", f"{__package__}.relay", spec.target]
         self._command = spec.command() if spec.is_program else relay
         self._folder = spec.folder
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: Process | None = None
 
-    async def start(self) -> asyncio.subprocess.Process:
+    async def start(self) -> Process:
         try:
             self._process = self._process or await asyncio.create_subprocess_exec(
                 *self._command,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
+                stdin=PIPE,
+                stdout=PIPE,
                 cwd=self._folder,
                 env=bot_environment(),
                 start_new_session=True,
@@ -85,15 +85,17 @@ class _LocalBot:
             asking.cancel()
 
 
-async def _pass_questions(connection: ClientConnection, process: Any) -> None:
+async def _pass_questions(connection: ClientConnection, process: Process) -> None:
+    assert process.stdin is not None
     with suppress(ConnectionClosed, ConnectionError):
         while True:
             process.stdin.write((await connection.recv(decode=False)).rstrip() + b"\n")
             await process.stdin.drain()
 
 
-async def _pass_answers(process: Any, connection: ClientConnection) -> str | None:
+async def _pass_answers(process: Process, connection: ClientConnection) -> str | None:
     """Returns what went wrong, if it was the bot and not the connection."""
+    assert process.stdout is not None
     try:
         async for line in process.stdout:
             if line.strip():
@@ -207,12 +209,7 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def light_command() -> None:
-    """`cardtable`, where only the SDK is installed, or the SDK and the server."""
-    if sys.argv[1:3] == ["bot", "connect"]:
-        main(sys.argv[3:])
-        return
-    try:
-        server = import_module("cardtable.server.main")
-    except ModuleNotFoundError:
+    """`cardtable`, where only the SDK is installed."""
+    if sys.argv[1:3] != ["bot", "connect"]:
         sys.exit("This install has only `bot connect`. The package cardtable has the rest.")
-    server.main()
+    main(sys.argv[3:])

@@ -5,6 +5,7 @@ import hmac
 import json
 import logging
 import re
+import resource
 import secrets
 import socket
 import ssl
@@ -14,7 +15,7 @@ from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 from urllib.parse import quote, unquote
 
 from rich.console import Console
@@ -41,7 +42,7 @@ class _Connection(ServerConnection):
     """Bounds what a stranger or a flood can cost, below the level of messages."""
 
     # Those that have shown no token yet, the oldest first.
-    strangers: ClassVar[dict["_Connection", None]] = {}
+    strangers: ClassVar[dict[ServerConnection, None]] = {}
     _second = _bytes_this_second = 0
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -77,13 +78,15 @@ class Listener:
     @asynccontextmanager
     async def serving(self, players: Mapping[str, RemotePlayer]) -> AsyncIterator[None]:
         hashes = self._read_hashes()
+        _allow_many_files()
 
-        def admit(connection: Any, request: Request) -> Response | None:
+        def admit(connection: ServerConnection, request: Request) -> Response | None:
             name = _name_in(request)
             if name in players and hmac.compare_digest(_hash(_token_in(request)), hashes[name]):
                 _Connection.strangers.pop(connection, None)
                 return None
-            return _refusal(connection)
+            refusal = "No bot here has that name and token.\n"
+            return connection.respond(HTTPStatus.UNAUTHORIZED, refusal)
 
         async def attend(connection: ServerConnection) -> None:
             assert connection.request is not None
@@ -154,8 +157,11 @@ class Listener:
             raise BadInput(f"{path} is damaged. Delete it to give every bot a new token.") from None
 
 
-def _refusal(connection: ServerConnection) -> Response:
-    return connection.respond(HTTPStatus.UNAUTHORIZED, "No bot here has that name and token.\n")
+def _allow_many_files() -> None:
+    """So that strangers' unfinished TLS handshakes leave descriptors for the bots' pipes."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 1 << 16)), hard))
 
 
 def _name_in(request: Request) -> str:

@@ -69,6 +69,11 @@ class BotSpec:
             return _command_in(Path(self.target).expanduser() / BOT_FILE)
         return _words(self.target)
 
+    def executable(self) -> str:
+        """The command's first word: a full path, or a name to look for on PATH."""
+        program = self.command()[0]
+        return str(self.folder / program) if "/" in program else program
+
     def named_files(self) -> list[Path]:
         """The scripts that a `cmd:` or `python:` spec names, or else the program itself."""
         if self.kind == "python":

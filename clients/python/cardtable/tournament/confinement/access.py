@@ -56,7 +56,8 @@ def access_for(bot: BotSpec, private: Collection[Path]) -> Access:
         elif path not in hidden:
             yield path
 
-    roots = own | _real([*_SYSTEM.split(), *_installations(bot)])
+    foreign = hidden | own if bot.kind == "dir" else hidden
+    roots = own | _real([*_SYSTEM.split(), *_installations(bot, foreign)])
     return Access(
         readable=tuple({granted for root in roots for granted in grants(root)}),
         listable=tuple(roots & above_hidden - hidden),
@@ -70,13 +71,16 @@ def _own_paths(bot: BotSpec) -> Iterator[Path]:
         yield script if _is_shared(script.parent) else script.parent
 
 
-def _installations(bot: BotSpec) -> Iterator[str | Path]:
-    """Where languages and their libraries are, if not with the system."""
-    found = [shutil.which(name) for name in (*_INTERPRETERS, bot.command()[0])]
-    programs = [Path(each).absolute() for each in (*found, sys.executable) if each]
+def _installations(bot: BotSpec, foreign: Collection[Path]) -> Iterator[str | Path]:
+    """Where languages and their libraries are, if not with the system.
+
+    None counts that is under `foreign`, where an entrant's link called `lib` could lead anywhere.
+    """
+    found = [shutil.which(name) for name in (*_INTERPRETERS, bot.executable())]
+    programs = [Path(each) for each in (*found, sys.executable) if each]
     on_path = [Path(folder) for folder in os.get_exec_path()]
-    for folder in {*on_path, *(path.parent for path in [*programs, *_real(programs)])}:
-        if folder.name in ("bin", "shims"):
+    for folder in _real([*on_path, *(path.parent for path in [*programs, *_real(programs)])]):
+        if folder.name in ("bin", "shims") and not any(map(folder.is_relative_to, foreign)):
             yield from (folder.parent / name for name in _BESIDE_PROGRAMS.split())
     named = [each for name in _LIBRARY_VARIABLES for each in os.environ.get(name, "").split(":")]
     for path in _real([*sys.path, *named, *on_path]):

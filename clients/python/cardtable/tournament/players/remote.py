@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from contextlib import suppress
+from typing import Any
 
 from websockets import CloseCode, ConnectionClosed
 from websockets.asyncio.server import ServerConnection, broadcast
@@ -49,8 +50,9 @@ class RemotePlayer:
             self._send(self._question)
         self._farewell = farewell = asyncio.Future[tuple[int, str]]()
         reading = asyncio.create_task(self._read(connection))
+        endings: list[asyncio.Future[Any]] = [reading, farewell]
         try:
-            await asyncio.wait([reading, farewell], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         finally:
             reading.cancel()
             if self._connection is connection:
