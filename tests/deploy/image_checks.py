@@ -68,7 +68,7 @@ def container(target):
 
 @pytest.fixture
 def command(container):
-    """Runs the image's own entry point as its own user, who can write nowhere but in a new /tmp."""
+    """Runs the image's entry point as its own user, who can write only to /data and a new /tmp."""
     config = json.loads(buildah("inspect", container))["OCIv1"]["config"]
     root = Path(buildah("mount", container))
     for folder in ("var/tmp", "run/lock"):
@@ -86,12 +86,14 @@ def command(container):
         yield make
 
 
-def test_its_user_is_not_root_and_can_write_only_in_tmp(command):
+def test_its_user_is_not_root_and_can_write_only_in_tmp_and_data(command):
     script = r"id -u; find / -xdev -path /tmp -prune -o \( -type d -o -type f \) -writable -print"
     ended = subprocess.run(command(script, entrypoint=["sh", "-c"]), capture_output=True, text=True)
     user, *writable = ended.stdout.split()
     assert user == "65532"
-    assert [path for path in writable if not path.startswith(("/dev", "/proc", "/sys"))] == []
+    assert [path for path in writable if not path.startswith(("/dev", "/proc", "/sys"))] == [
+        "/data"
+    ]
 
 
 class Served:

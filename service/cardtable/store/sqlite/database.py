@@ -30,6 +30,7 @@ _STALL_SECONDS = 5.0
 _CALM_SECONDS = 3.0
 # The longest that the event loop stands still at a time for the thread's statements.
 _PAUSE_SECONDS = 0.002
+_MAX_PAUSES = 50
 
 
 def now() -> int:
@@ -43,6 +44,19 @@ class _Job(NamedTuple):
     future: asyncio.Future[Any]
     # Called with the result, even if the caller has been cancelled.
     on_stored: Callable[[Any], None] | None = None
+
+
+async def _stand_aside_for(running: Future[Any]) -> None:
+    """Lets the thread have the GIL for a moment in each turn of the event loop.
+
+    sqlite3 releases the GIL several times in each statement, and a busy loop would keep it for
+    milliseconds each time.
+    """
+    for _ in range(_MAX_PAUSES):
+        with suppress(TimeoutError):
+            running.exception(_PAUSE_SECONDS)
+            return
+        await asyncio.sleep(0)
 
 
 class Database:
@@ -137,10 +151,7 @@ class Database:
     async def _run_round(self, reads: list[_Job], writes: list[_Job]) -> None:
         jobs = reads + writes
         running = self._thread.submit(self._run_statements, reads, writes)
-        # sqlite3 lets go of the GIL several times in each statement, and a busy event loop would
-        # keep it for milliseconds each time. So the loop stands aside, though never for long.
-        with suppress(TimeoutError):
-            running.exception(_PAUSE_SECONDS)
+        await _stand_aside_for(running)
         found, written, has_changed = await self._result_of(running, jobs)
         self._settle(reads, found)
         if has_changed:
