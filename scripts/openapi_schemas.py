@@ -34,11 +34,9 @@ ALWAYS_SENT = {
     "SeatChanged": {"player"},
     **{arm.message_type.name: {"rules"} for arm in _GAME_ARMS if arm.message_type},
     "View": {"legal", "server_time", "expire_time"},
-    "Clock": {"turn"},
     "ClockRestarted": {"deadline"},
 }
 NEEDED_IN_REQUESTS = {
-    "Clock": {"turn"},
     "Deck": {"cards"},
     "JoinGameRequest": {"invite_code"},
     "ReplaceSeatRequest": {"seat"},

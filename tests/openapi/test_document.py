@@ -47,7 +47,7 @@ def test_its_example_games_can_be_created(document, server):
     content = operations(document)["NewGame"]["requestBody"]["content"]["application/json"]
     examples = content["examples"].values()
     games = [Game(Rest(server), example["value"], key=KEY) for example in examples]
-    assert {game.view()["status"] for game in games} == {
+    assert {game.created["view"]["status"] for game in games} == {
         "GAME_STATUS_PLAYING",
         "GAME_STATUS_WAITING",
     }
