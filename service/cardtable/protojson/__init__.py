@@ -34,6 +34,12 @@ def to_members(message: Any) -> dict[str, Any]:
     return members
 
 
+def set_members(message: Any) -> dict[str, Any]:
+    """As `to_members`, but without those of the message's own fields that are not set."""
+    members: dict[str, Any] = _fields_converter(message.DESCRIPTOR, with_zeros=False)(message)
+    return members
+
+
 @cache
 def _converter(descriptor: Descriptor) -> Convert:
     if descriptor.full_name == "google.protobuf.Timestamp":
@@ -42,7 +48,7 @@ def _converter(descriptor: Descriptor) -> Convert:
         return methodcaller("ToJsonString")
     if descriptor.full_name == "google.rpc.Status":
         return MessageToDict
-    return _all_fields(descriptor)
+    return _fields_converter(descriptor, with_zeros=True)
 
 
 @cache
@@ -51,9 +57,10 @@ def _plan(descriptor: Descriptor) -> dict[Any, tuple[str, Any]]:
     return {field: (field.json_name, _field_converter(field)) for field in descriptor.fields}
 
 
-def _all_fields(descriptor: Descriptor) -> Convert:
+@cache
+def _fields_converter(descriptor: Descriptor, with_zeros: bool) -> Convert:
     """It visits only the fields that are set, which is quicker when most are not."""
-    fields: Any = descriptor.fields
+    fields: Any = descriptor.fields if with_zeros else ()
     plan = _plan(descriptor)
     zeros = {field.json_name: _zero(field) for field in fields if not field.has_presence}
 
@@ -130,8 +137,11 @@ def _parts_of(descriptor: Descriptor) -> set[Descriptor]:
     return own.union(*map(_parts_of, own))
 
 
-# Times seldom recur.
-_VIEW_PARTS = _parts_of(View.DESCRIPTOR) - {Timestamp.DESCRIPTOR}
+# Times seldom recur, and a game's own part changes with every move, though its parts do not.
+_VIEW_PARTS = _parts_of(View.DESCRIPTOR) - {
+    Timestamp.DESCRIPTOR,
+    *(field.message_type for field in View.DESCRIPTOR.oneofs_by_name["game"].fields),
+}
 
 
 def _timestamp(timestamp: Timestamp) -> str:

@@ -62,12 +62,19 @@ def next_of(table: Table, private: View | None) -> bytes | None:
     turn = table.turn
     if turn is None:
         return None if table.is_over else b""
-    upcoming = Next()
-    upcoming.turn = turn
-    if deadline := table.deadline:
+    public = _public_next(turn, table.deadline)
+    if not (private and private.your_turn):
+        return public
+    upcoming = Next.FromString(public)
+    upcoming.legal.CopyFrom(private.legal)
+    return upcoming.SerializeToString()
+
+
+@lru_cache(maxsize=64)
+def _public_next(turn: int, deadline: int | None) -> bytes:
+    upcoming = Next(turn=turn)
+    if deadline:
         set_time(upcoming.deadline, deadline)
-    if private and private.your_turn:
-        upcoming.legal.CopyFrom(private.legal)
     return upcoming.SerializeToString()
 
 

@@ -4,12 +4,13 @@ from functools import lru_cache
 
 import orjson
 
-from cardtable.protojson import to_members
+from cardtable.protojson import set_members, to_members
 from cardtable.v1.event_pb2 import Next, Update
-from cardtable.v1.view_pb2 import View
+from cardtable.v1.view_pb2 import Legal, View
 
 # The fields of a view that usually hold all that a seat sees beyond the public.
 _SEAT_FIELDS = ("seat", "hand", "yourTurn", "legal")
+_NO_SEAT = {"hand": (), "yourTurn": False, "legal": to_members(Legal())}
 
 
 class EncodedUpdate:
@@ -78,14 +79,10 @@ def _without_seat_fields(view: View) -> bytes:
 @lru_cache(maxsize=4096)
 def _seat_fields(private: bytes) -> bytes | None:
     """The rest of the view's JSON object, or None if the private part has other fields too."""
-    view = View.FromString(private)
-    if any(field.json_name not in _SEAT_FIELDS for field, _ in view.ListFields()):
+    members = _NO_SEAT | set_members(View.FromString(private))
+    if members.keys() - _SEAT_FIELDS:
         return None
-    view.legal.SetInParent()
-    members = to_members(view)
-    return (
-        b"," + orjson.dumps({name: members[name] for name in _SEAT_FIELDS if name in members})[1:]
-    )
+    return b"," + orjson.dumps(members)[1:]
 
 
 class NewestUpdate(EncodedUpdate):
