@@ -95,7 +95,9 @@ def through_a_server(play: Callable[..., int]) -> int:
 def main(scale: float) -> None:
     house = partial(tournament, "heuristic", round(scale * HOUSE_SETS))
     starter = "cmd:" + shlex.join([sys.executable, str(STARTER)])
-    commands = partial(tournament, starter, round(scale * COMMAND_SETS), 2, "--rule=max_hands=8")
+    # Trusted, since tournament_entrants.py measures what confinement adds.
+    flags = ("--rule=max_hands=8", "--trust=all")
+    commands = partial(tournament, starter, round(scale * COMMAND_SETS), 2, *flags)
     bare = partial(bare_loop, round(scale * BARE_GAMES))
 
     print("| Run | Moves | Seconds | CPU seconds | Moves per CPU-second |\n|---|--:|--:|--:|--:|")
