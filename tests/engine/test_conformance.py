@@ -134,9 +134,9 @@ def test_any_seat_can_forfeit_at_any_time(variant):
         game, seat = match.game, len(match.moves) % variant.seats
         if match.result is None:
             state = game.forfeit(match.state, seat, END_REASON_RESIGNATION).state
-            result = game.result(game.decode(match.rules, game.encode(state)))
+            result = game.decode(match.rules, game.encode(state)).result
             assert seat == result.forfeited_seat and seat in result.losers
-            assert (game.turn(state), game.wanted_deck(state)) == (None, None)
+            assert (state.turn, game.wanted_deck(state)) == (None, None)
     with pytest.raises(Refusal, match="over"):
         match.forfeit(0)
 

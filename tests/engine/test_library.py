@@ -36,7 +36,7 @@ def test_a_copy_goes_its_own_way_with_the_same_cards(game, duplicate):
 
 
 def hand_has_ended(match, since_step):
-    return any(match.game.turn(step.state) is None for step in match.steps[since_step:])
+    return any(step.state.turn is None for step in match.steps[since_step:])
 
 
 def played_out(match, seed):

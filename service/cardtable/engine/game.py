@@ -14,7 +14,7 @@ from cardtable.engine.cards import STANDARD_DECK, Card, names_in, parse_card
 from cardtable.engine.errors import Refusal
 from cardtable.engine.moves import action_of, game_over, out_of_turn
 from cardtable.engine.options import Option, Preset, Rules, invalid_rules, overridden
-from cardtable.engine.seats import Hands, check_seat, show_card_counts
+from cardtable.engine.seats import Hands, check_seat
 from cardtable.engine.wording import listed, rules_text
 from cardtable.v1.catalog_pb2 import GameInfo, RulesText
 from cardtable.v1.event_pb2 import Event
@@ -43,7 +43,9 @@ class GameState(Protocol):
         """Each seat's points from the finished hands or deals. More is better."""
 
     @property
-    def result(self) -> Result | None: ...
+    def result(self) -> Result | None:
+        """How the game ended, if it has."""
+
     def _replace(self, *args: Any, **changes: Any) -> Self: ...
     def _asdict(self) -> dict[str, Any]: ...
 
@@ -217,14 +219,6 @@ class Game(ABC, Generic[Rules, State]):
         """The number, from 1, of the deck that must be dealt before anyone can move."""
         return state.deal_number + 1 if state.turn is None and state.result is None else None
 
-    def turn(self, state: State) -> int | None:
-        """The seat to move; None while a deck is wanted and after the end."""
-        return state.turn
-
-    def result(self, state: State) -> Result | None:
-        """How the game ended, if it has."""
-        return state.result
-
     def apply(self, state: State, seat: int, move: Move) -> Step[State]:
         """Makes a move, once it is known to be well formed and made in turn."""
         card = parse_card(move.card) if action_of(move) == "card" else None
@@ -251,7 +245,9 @@ class Game(ABC, Generic[Rules, State]):
     def show(self, state: State, seat: int | None, view: View) -> None:
         """Writes what a seat, or the public, may see into a view that already lists the players."""
         view.dealer = state.dealer
-        show_card_counts(state.hands, view)
+        # A slice is a plain list, and much quicker to walk than the field itself.
+        for player, hand in zip(view.players[:], state.hands, strict=False):
+            player.card_count = hand.bit_count()
         getattr(view, self.name).rules.CopyFrom(state.rules)
         self.show_table(state, view)
         view.legal.SetInParent()

@@ -8,7 +8,7 @@ from cardtable.engine.arguments import AnyMove, AnyView, read_view, seed_text, w
 from cardtable.engine.decks import parse_deck
 from cardtable.engine.errors import Refusal
 from cardtable.engine.events import seen_by
-from cardtable.engine.game import Step
+from cardtable.engine.game import GameState, Step
 from cardtable.engine.notation import as_move, write_move
 from cardtable.engine.playouts import random_playout
 from cardtable.engine.registry import game_named
@@ -47,7 +47,7 @@ class Match:
         self.first_dealer = whole_number(dealer, "first_dealer")
         self._cards = self.game.deck(seats, self.rules)
         self.decks = [parse_deck(self._cards, deck, n) for n, deck in enumerate(decks, 1)]
-        self.state = self.game.setup(self.rules, seats, self.first_dealer)
+        self.state: GameState = self.game.setup(self.rules, seats, self.first_dealer)
         self.moves: list[str] = []
         self.steps: list[Step[Any]] = []
         self._deal_if_wanted()
@@ -89,11 +89,11 @@ class Match:
     @property
     def turn(self) -> int | None:
         """The seat to move; None after the end."""
-        return self.game.turn(self.state)
+        return self.state.turn
 
     @property
     def result(self) -> Result | None:
-        return self.game.result(self.state)
+        return self.state.result
 
     @property
     def points(self) -> list[int]:

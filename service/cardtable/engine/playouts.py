@@ -10,7 +10,7 @@ from cardtable.v1.view_pb2 import Legal
 
 def random_playout(game: AnyGame, state: Any, rng: Random) -> list[int]:
     """Each seat's points once random moves have finished this hand or deal."""
-    while (seat := game.turn(state)) is not None:
+    while (seat := state.turn) is not None:
         if (points := game.quick_playout(state, rng)) is not None:
             return points
         game.list_moves(state, seat, legal := Legal())

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from cardtable.engine.cards import NO_CARDS, Card, CardSet, card_set
 from cardtable.engine.errors import Refusal
-from cardtable.v1.view_pb2 import View
 
 Hands = tuple[CardSet, ...]
 
@@ -29,12 +28,6 @@ def with_hand(hands: Hands, seat: int, hand: CardSet) -> Hands:
     changed = list(hands)
     changed[seat] = hand
     return tuple(changed)
-
-
-def show_card_counts(hands: Hands, view: View) -> None:
-    # A slice is a plain list, and much quicker to walk than the field itself.
-    for player, hand in zip(view.players[:], hands, strict=False):
-        player.card_count = hand.bit_count()
 
 
 def all_cards_of(*places: CardSet) -> CardSet:

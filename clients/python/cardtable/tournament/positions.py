@@ -62,7 +62,7 @@ def _candidates(
     for name in GAMES if game is None else [game.strip().lower()]:
         if name not in GAMES:
             raise BadInput(f"There is no game {game!r}. Choose from: {', '.join(GAMES)}.")
-        presets = GAMES[name].describe().presets
+        presets = GAMES[name].presets
         # The largest first, since a mistake there is seldom one of size alone.
         sizes = sorted({size for each in presets for size in each.seat_counts}, reverse=True)
         for each in [each.name for each in presets] if preset is None else [preset]:

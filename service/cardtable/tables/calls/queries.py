@@ -61,7 +61,7 @@ class QueryCalls:
         if config.paused:
             raise errors.game_paused()
         if seat != table.turn:
-            raise out_of_turn(table.turn, config.game.result(table.state))
+            raise out_of_turn(table.turn, table.state.result)
         view, bot = bot_view(table, self._store.now()), house_bot(config.game.name, STAND_IN)
         response.move.CopyFrom(bot.choose(view, bot_seed(table)))
         response.etag = table.etag
@@ -74,7 +74,7 @@ class QueryCalls:
         holder = table.config.holder(caller, "a seat's or the host's")
         if holder is not None and setup.frame.creator_chose_cards:
             raise errors.host_only("see the record of a game whose creator chose the cards")
-        result = table.config.game.result(table.state)
+        result = table.state.result
         if result is None:
             raise Refusal(
                 "GAME_NOT_OVER", "The record shows every card, so ask for it after the game ends."

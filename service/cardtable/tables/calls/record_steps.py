@@ -112,7 +112,7 @@ class _StepWriter:
         for step in match.steps[self._written :]:
             self._cause = self._cause_of(step)
             hands = [_hand(match, step, seat) for seat in range(match.seats)]
-            self._add(_face_up(step), hands, match.game.turn(step.state), len(match.moves))
+            self._add(_face_up(step), hands, step.state.turn, len(match.moves))
         self._written = len(match.steps)
 
     def _cause_of(self, step: Step[Any]) -> Cause.ValueType:

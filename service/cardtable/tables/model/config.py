@@ -1,6 +1,6 @@
 """What a move does not change: the rules, the seats, and who holds their tokens."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from google.protobuf.message import Message
 
@@ -166,11 +166,6 @@ def _known_rules(name: str, data: bytes) -> tuple[AnyGame, Message]:
     if name not in GAMES:
         raise errors.game_too_new() if name else errors.game_unreadable()
     game, rules = GAMES[name], type(getattr(View(), name).rules).FromString(data)
-    if rules.preset not in _presets_of(name) or has_unknown_part(rules):
+    if rules.preset not in {preset.name for preset in game.presets} or has_unknown_part(rules):
         raise errors.game_too_new()
     return game, rules
-
-
-@cache
-def _presets_of(game: str) -> frozenset[str]:
-    return frozenset(preset.name for preset in GAMES[game].describe().presets)

@@ -58,7 +58,7 @@ class Table:
 
     @property
     def is_over(self) -> bool:
-        return self.turn is None and self.config.game.result(self.state) is not None
+        return self.state.result is not None
 
     @property
     def timed_seat(self) -> int | None:

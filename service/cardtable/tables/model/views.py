@@ -28,8 +28,7 @@ def set_time(time: Timestamp | Duration, milliseconds: int) -> None:
 
 def fill_view(view: View, table: Table, seat: int | None, now: int) -> None:
     """Fills an empty view for a seat, or for the public."""
-    config, turn = table.config, table.turn
-    result = None if turn is not None else config.game.result(table.state)
+    config, turn, result = table.config, table.turn, table.state.result
     standing = _standing(seat, turn, result is not None)
     view.MergeFromString(config.frame + standing + _times(now, table.expire_at))
     view.version = table.version

@@ -72,7 +72,7 @@ def decode(data: bytes, cached: Table | None = None) -> Table:
             message.move_count,
             message.expire_at,
             message.sheet_rows,
-            config.game.turn(state),
+            state.turn,
         )
     except (DecodeError, KeyError, ValueError):
         raise errors.game_unreadable() from None

@@ -208,7 +208,7 @@ class Transaction:
 
     def _take(self, step: Step[Any]) -> None:
         table, entry = self.table, self.entries[-1]
-        table.state, table.turn = step.state, table.config.game.turn(step.state)
+        table.state, table.turn = step.state, step.state.turn
         table.position_version, table.clock = table.version, table.clock.next_turn(self.now)
         for index, seat, addition in step.secrets:
             entry.secrets.add(event_index=len(entry.events) + index, seat=seat, addition=addition)

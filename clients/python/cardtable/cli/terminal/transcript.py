@@ -24,7 +24,7 @@ def print_transcript(console: Console, record: Record, match: Match) -> None:
     view, names = match.view(), names_of(record.players)
     for player, recorded in zip(view.players, record.players, strict=True):
         player.name = recorded.name
-    title = f"{match.game.describe().title} ({match.rules.preset}): {listed(names, 'and')}"
+    title = f"{match.game.title} ({match.rules.preset}): {listed(names, 'and')}"
     console.print(Text(title, "bold"), soft_wrap=True)
     console.print(f"Game {safe(record.game_id)}", style="dim", soft_wrap=True)
     if record.creator_chose_cards:

@@ -37,7 +37,7 @@ def _frames(match: Match, names: list[str]) -> Iterator[dict[str, Any]]:
             "mover": mover if word else None,
             "caption": _caption(step, mover, word, names),
         }
-        mover = match.game.turn(step.state)
+        mover = step.state.turn
 
 
 def _face_up(match: Match, step: Step[Any]) -> tuple[View, list[str]]:

@@ -9,7 +9,6 @@ from rich.text import Text
 from cardtable.cli.terminal.games.look import Phrase
 from cardtable.cli.terminal.text import safe
 from cardtable.engine.registry import GAMES
-from cardtable.v1.catalog_pb2 import GameInfo
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.view_pb2 import View
 
@@ -17,7 +16,8 @@ _LINES = 5
 
 
 def heading(view: View) -> Text:
-    return Text.assemble((_info(view).title, "bold"), f": {safe(_board(view).rules.preset)}")
+    game = GAMES[view.WhichOneof("game") or ""]
+    return Text.assemble((game.title, "bold"), f": {safe(_board(view).rules.preset)}")
 
 
 def reminder(view: View) -> Text:
@@ -52,10 +52,6 @@ def tell(event: Event, names: Sequence[str]) -> list[Phrase]:
 
 def sheet(view: View) -> list[list[str]]:
     return [list(map(str, view.result.points))] if view.HasField("result") else []
-
-
-def _info(view: View) -> GameInfo:
-    return GAMES[view.WhichOneof("game") or ""].describe()
 
 
 def _board(view: View) -> Any:
