@@ -14,6 +14,7 @@ from typer import Argument, Context, Option
 
 from cardtable.cli.terminal.flags import flag
 from cardtable.cli.tournament import key_and_value, reporting_errors
+from cardtable.engine.wording import counted
 from cardtable.server.command_line import new_app
 from cardtable.tournament.check import Finding, check_bot
 from cardtable.tournament.connect import main as connect_command
@@ -22,7 +23,7 @@ from cardtable.tournament.errors import BadInput
 from cardtable.tournament.options import DEFAULT_MOVE_TIME, DEFAULT_START_TIME, memory_size
 from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.output.terminal import plain_console
-from cardtable.tournament.output.wording import counted, fault, printable
+from cardtable.tournament.output.wording import fault, printable
 from cardtable.tournament.players.base import Limits
 from cardtable.tournament.positions import TableKind, matching_tables
 from cardtable.tournament.specs import BotSpec, parse_bot

@@ -16,7 +16,7 @@ from cardtable.cli.terminal.text import names_of, new_console, safe
 from cardtable.cli.terminal.transcript import print_transcript
 from cardtable.engine import records
 from cardtable.tournament.errors import BadInput
-from cardtable.tournament.folder import JOURNAL, ResultsFolder, record_name
+from cardtable.tournament.folder import JOURNAL, ResultsFolder, records_of
 from cardtable.tournament.output.replay import render_replay
 from cardtable.v1.record_pb2 import Record
 
@@ -115,11 +115,7 @@ def _files(source: str) -> Iterator[str]:
     # A tournament keeps its records apart from its other JSON.
     folder = path / "records" if (path / "records").is_dir() else path
     # A record that the tournament lists is asked for even if it is gone, so that it is missed.
-    listed = (
-        path / record_name(outcome.number, game + 1)
-        for outcome in ResultsFolder(path).read_sets()
-        for game in range(len(outcome.games))
-    )
+    listed = (path / name for each in ResultsFolder(path).read_sets() for name in records_of(each))
     found = sorted({*folder.glob("*.json"), *listed})
     if not found:
         raise BadInput(f"There are no .json files in {folder}.")

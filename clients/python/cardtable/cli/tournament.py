@@ -14,13 +14,14 @@ from typer import Argument, Option
 from cardtable.cli.grpc_logs import quieten_grpc
 from cardtable.cli.terminal.failures import FAILED, INTERRUPTED
 from cardtable.cli.terminal.flags import flag
+from cardtable.engine.wording import counted
 from cardtable.tournament.errors import BadInput, TournamentError
 from cardtable.tournament.folder import REPORT, ResultsFolder
 from cardtable.tournament.machine import usable_cores
 from cardtable.tournament.merge import merge as merge_folders
 from cardtable.tournament.options import Options, read_options
 from cardtable.tournament.output.terminal import plain_console, print_standings
-from cardtable.tournament.output.wording import counted, printable
+from cardtable.tournament.output.wording import printable
 from cardtable.tournament.run import run_tournament
 from cardtable.tournament.stats.standings import Standings
 from cardtable.tournament.verify import verify as verify_folder

@@ -36,6 +36,10 @@ def record_name(set_number: int, game_number: int) -> str:
     return f"{RECORDS}/{set_number:06}-{game_number}.json"
 
 
+def records_of(outcome: SetOutcome) -> list[str]:
+    return [record_name(outcome.number, game + 1) for game in range(len(outcome.games))]
+
+
 def replay_name(set_number: int) -> str:
     return f"{REPLAYS}/{set_number:06}.html"
 

@@ -8,7 +8,7 @@ from itertools import groupby, repeat
 from cardtable.storage import FORMAT
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.field import is_same_version
-from cardtable.tournament.folder import PLAN, ResultsFolder, record_name
+from cardtable.tournament.folder import PLAN, ResultsFolder, records_of
 from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.output.files import write_outputs
 from cardtable.tournament.plan import Plan, Shard
@@ -36,7 +36,7 @@ def merge(shards: list[ResultsFolder], out: ResultsFolder, *, partial: bool = Fa
         out.clear()
         out.write_plan(plan)
         for outcome, shard in _in_order(shards):
-            for name in _record_names(outcome):
+            for name in records_of(outcome):
                 shutil.copyfile(shard.path / name, out.path / name)
             out.add_set(outcome)
         return write_outputs(out, tally)
@@ -81,7 +81,7 @@ def _check_sets(shards: list[ResultsFolder], plan: Plan, parts: int, partial: bo
     missing = [len(range(part, plan.sets, parts)) for part in range(min(parts, plan.sets))]
     for outcome, shard in _in_order(shards):
         missing[(outcome.number - 1) % parts] -= 1
-        for name in _record_names(outcome):
+        for name in records_of(outcome):
             if not (shard.path / name).is_file():
                 raise BadInput(f"{shard.path / name} is missing. Copy each shard's whole folder.")
     if any(missing) and not partial:
@@ -98,7 +98,3 @@ def _in_order(shards: list[ResultsFolder]) -> Iterator[tuple[SetOutcome, Results
     merged = heapq.merge(*streams, key=lambda found: found[0].number)
     for _, copies in groupby(merged, key=lambda found: found[0].number):
         yield next(copies)
-
-
-def _record_names(outcome: SetOutcome) -> list[str]:
-    return [record_name(outcome.number, game + 1) for game in range(len(outcome.games))]

@@ -19,7 +19,7 @@ _RESTLESS_GAP_MS = 1000
 
 
 async def commit_change(repository: Repository, transaction: Transaction) -> list[Transaction]:
-    """Stores a change that is no move, and the moves of any house bots that it gives the turn."""
+    """Stores a change, and the moves of any house bots that it gives the turn."""
     await bot_moves.answer(transaction)
     await repository.commit(transaction)
     return await bot_moves.play_on(repository, transaction)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from cardtable.engine.errors import Refusal
 from cardtable.engine.notation import write_move
-from cardtable.tables.calls.changes import repeat_events
+from cardtable.tables.calls.changes import commit_change, repeat_events
 from cardtable.tables.model import idempotency
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.errors import invalid, stale_etag, too_many
@@ -16,7 +16,6 @@ from cardtable.tables.model.tokens import version_in
 from cardtable.tables.model.validation import check_request_id
 from cardtable.tables.model.views import append_events, fill_view
 from cardtable.tables.persistence.repository import Repository
-from cardtable.tables.turns import bot_moves
 from cardtable.tables.turns.absence import mark_away
 from cardtable.v1 import game_service_pb2 as api
 from cardtable.v1.event_pb2 import CAUSE_PLAYER
@@ -76,9 +75,7 @@ class MoveCalls:
         if table.config.is_halted and not transaction.table.is_over:
             # Everyone was away, and this player evidently is not.
             mark_away(transaction, transaction.table.config.read(), seat, False)
-        await bot_moves.answer(transaction)
-        await self._repository.commit(transaction)
-        committed = await bot_moves.play_on(self._repository, transaction)
+        committed = await commit_change(self._repository, transaction)
 
         for each in committed:
             append_events(response.events, each.entries, seat)

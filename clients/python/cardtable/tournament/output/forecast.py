@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
-from cardtable.engine.wording import listed
+from cardtable.engine.wording import counted, listed
 from cardtable.tournament import rounds
 from cardtable.tournament.outcomes import FILLER
-from cardtable.tournament.output.wording import counted, span
+from cardtable.tournament.output.wording import span
 from cardtable.tournament.plan import FILLER_BOT, Plan
 from cardtable.tournament.schedule import entrants_in
 from cardtable.tournament.stats.shares import FEW_SETS

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from cardtable.engine.wording import listed
+from cardtable.engine.wording import counted, listed
 from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import Fault
 from cardtable.tournament.rules import resolve_rules, spelled
@@ -37,10 +37,6 @@ def fault(what: Fault) -> str:
         lines.append("The end of its stderr:")
         lines += [f"  {line}" for line in what.stderr.splitlines()[-_STDERR_LINES:]]
     return printable("\n".join(lines))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def rank(value: int | None) -> str:

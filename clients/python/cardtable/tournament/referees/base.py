@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, NamedTuple, Protocol
 
+from cardtable.engine.match import Match
+from cardtable.tournament.rules import rules_message
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import Move, View
 
@@ -19,6 +21,17 @@ class Opening(NamedTuple):
     decks: Sequence[Sequence[str]] = ()
     # A record's words for the moves that are made before any bot is asked.
     moves: Sequence[str] = ()
+
+    def deal(self, seats: int) -> Match:
+        """The game before any move, even those in `moves`."""
+        return Match(
+            self.game,
+            rules_message(self.game, self.rules),
+            seats=seats,
+            seed=self.seed,
+            first_dealer=self.first_dealer,
+            decks=self.decks,
+        )
 
 
 class Table(Protocol):

@@ -6,11 +6,9 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from cardtable.engine.match import Match
 from cardtable.engine.shuffle import commitment
 from cardtable.storage import FORMAT
 from cardtable.tournament.referees.base import Opening, Referee
-from cardtable.tournament.rules import rules_message
 from cardtable.v1.record_pb2 import Record
 from cardtable.v1.view_pb2 import PLAYER_KIND_PLAYER, Move, View
 
@@ -36,14 +34,7 @@ class LocalTable:
         self._names = names
         self._created_ms = _now_ms()
         self._version = 1
-        self._match = Match(
-            opening.game,
-            rules_message(opening.game, opening.rules),
-            seats=len(names),
-            seed=opening.seed,
-            first_dealer=opening.first_dealer,
-            decks=opening.decks,
-        )
+        self._match = opening.deal(len(names))
 
     async def next_view(self) -> View | None:
         turn = self._match.turn

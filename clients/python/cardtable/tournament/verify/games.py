@@ -11,7 +11,6 @@ from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import GameOutcome, SetOutcome
 from cardtable.tournament.plan import Plan
 from cardtable.tournament.referees.base import Opening
-from cardtable.tournament.rules import rules_message
 from cardtable.v1.record_pb2 import Record
 
 
@@ -43,14 +42,7 @@ def _problems_in_set(folder: ResultsFolder, plan: Plan, outcome: SetOutcome) -> 
 
 
 def _check_game(record: Record, opening: Opening, names: list[str], stored: GameOutcome) -> None:
-    match = Match(
-        opening.game,
-        rules_message(opening.game, opening.rules),
-        seats=len(names),
-        seed=opening.seed,
-        first_dealer=opening.first_dealer,
-        decks=opening.decks,
-    )
+    match = opening.deal(len(names))
     words, given = record.moves.split(), list(opening.moves)
     planned = {
         "game or rules": (getattr(record, opening.game), match.rules),
