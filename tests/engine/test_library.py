@@ -13,10 +13,10 @@ from cardtable.engine.moves import legal_moves
 from cardtable.engine.playouts import random_playout
 from cardtable.engine.records import replay
 from cardtable.engine.registry import GAMES
-from cardtable.tournament.players.views import view_for_bot
 from cardtable.v1.view_pb2 import Move
 from tests.engine.positions import stortok_at
 from tests.engine.variants import SAMPLED_VARIANTS, VARIANTS, positions, random_game
+from tests.support.bot_views import view_for_bot
 
 
 @pytest.mark.parametrize("game", GAMES)

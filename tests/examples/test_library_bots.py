@@ -9,10 +9,10 @@ import pytest
 from cardtable.engine.arguments import as_dict
 from cardtable.engine.cards import NAMES, RANKS
 from cardtable.engine.match import Match
-from cardtable.tournament.players.views import view_for_bot
 from tests.engine.pages import code_in
 from tests.engine.positions import spades_deck
 from tests.engine.variants import VARIANTS, random_game
+from tests.support.bot_views import view_for_bot
 
 BOTS = Path(__file__).parents[2] / "clients/examples/bots"
 

@@ -10,10 +10,10 @@ from cardtable import rl
 from cardtable.engine.cards import NAMES
 from cardtable.engine.match import Match
 from cardtable.engine.notation import write_move
-from cardtable.tournament.players.views import view_for_bot
 from tests.engine.pages import DOCS
 from tests.engine.positions import play, spades_deck, stortok_at
 from tests.engine.variants import SAMPLED_VARIANTS, VARIANTS, positions, random_game
+from tests.support.bot_views import view_for_bot
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 

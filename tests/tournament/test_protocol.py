@@ -9,10 +9,10 @@ from cardtable.engine.match import Match
 from cardtable.engine.moves import legal_moves
 from cardtable.tournament.players.base import Misbehaved
 from cardtable.tournament.players.protocol import move_in, read_answer
-from cardtable.tournament.players.views import view_for_bot
 from cardtable.v1.spades_pb2 import SpadesRules
 from cardtable.v1.stortok_pb2 import StortokRules
 from cardtable.v1.view_pb2 import Legal, Move, View
+from tests.support.bot_views import view_for_bot
 
 PLAY = View(hand=["TH", "2C"], legal=Legal(cards=["TH"], pick_up=True))
 BID = View(legal=Legal(bids=[0, 1]))

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import orjson
-
 from cardtable.protojson import to_members
 from cardtable.v1.view_pb2 import View
 
@@ -20,9 +18,3 @@ def printable_view(view: View) -> dict[str, Any]:
     shown = {name: members[name] for name in _SHOWN if name in members}
     shown["players"] = [{"seat": p.seat, "cardCount": p.card_count} for p in view.players[:]]
     return shown
-
-
-def view_for_bot(view: View) -> dict[str, Any]:
-    """The dict that a bot reads from its message."""
-    read: dict[str, Any] = orjson.loads(orjson.dumps(printable_view(view)))
-    return read
