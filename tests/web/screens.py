@@ -145,7 +145,7 @@ def _private_table(visitor, server):
     visitor.open(f"watch/{game.id}").alert.wait_for()
     yield "private"
     visitor.sit(game)
-    yield "everyone-is-here"
+    yield "everyone-is-seated"
     visitor.press("Start the game")
     visitor.press("Hint")
     page.locator(".hinted").wait_for()

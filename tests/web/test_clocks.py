@@ -34,7 +34,7 @@ def test_the_host_is_called_back_and_starts_the_clock(visit, server, expect):
     expect(friend.page.locator(".hand button")).to_have_count(5)
     assert "deadline" not in game.view()
     expect(friend.page.get_by_text("once the host starts")).to_be_visible()
-    expect(host.page).to_have_title(re.compile("^Everyone is here"))
+    expect(host.page).to_have_title(re.compile("^Everyone is seated"))
     host.wait_until("tones")
 
     host.press("Menu")
@@ -65,10 +65,9 @@ def test_a_newcomer_does_not_inherit_a_spent_clock(visit, server, expect):
     assert seconds_left(resumed["view"]) > 599
 
 
-@pytest.fixture
-def reading_the_scores(visit, server):
-    """A player with a hand's scoring on screen, in a game with a long clock."""
-    game = Game.create(server, spades={}, seats=against_bots(3), clock={"turn": "600s"})
+def reading_the_scores(visit, server, clock):
+    """A player with a hand's scoring on screen, whose turn is next."""
+    game = Game.create(server, spades={}, seats=against_bots(3), clock=clock)
     game.play_until(lambda view: len(view["hand"]) == 1)
     me = visit(fake_time=True).sit(game)
     me.move_by_keyboard(wait=False)
@@ -76,14 +75,15 @@ def reading_the_scores(visit, server):
     return me.stop_time(), game
 
 
-def test_the_scoring_gives_way_while_there_is_time_to_move(reading_the_scores):
-    me, _ = reading_the_scores
-    me.page.clock.fast_forward(570_000)
+@pytest.mark.parametrize(("limit", "seconds"), [("turn", 570), ("bank", 8)])
+def test_the_scoring_gives_way_while_there_is_time_to_move(visit, server, limit, seconds):
+    me, _ = reading_the_scores(visit, server, {limit: "600s"})
+    me.page.clock.fast_forward(seconds * 1000)
     me.let_time_pass_until(".yours", within_ms=1000)
 
 
-def test_the_scoring_does_not_hide_the_end_of_the_game(reading_the_scores):
-    me, game = reading_the_scores
+def test_the_scoring_does_not_hide_the_end_of_the_game(visit, server):
+    me, game = reading_the_scores(visit, server, {"turn": "600s"})
     game.call("POST", "/end", game.host_token, json={})
     me.let_time_pass_until("[aria-label=Result]", within_ms=6000)
 

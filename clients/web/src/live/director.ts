@@ -10,6 +10,8 @@ const MIN_SCORING_MS = 4000;
 const MAX_CATCH_UP_MS = 3000;
 /** A round's scoring gives way when this much of the clock is left, or two thirds of a short one. */
 const TIME_TO_MOVE_MS = 30_000;
+/** It gives way much sooner to a time bank, since what is spent of that stays spent. */
+const MAX_SCORING_ON_A_BANK_MS = 8000;
 
 export interface Line {
   id: number;
@@ -30,6 +32,9 @@ export interface Scene {
   timeout?: string;
 }
 
+/** Not the game's versions, since after a failover the server may count some of those again. */
+let positions = 0;
+
 const isOwnMove = ({ view, event }: Frame) =>
   event !== undefined && event.seat === view.seat && roleOf(event) === "move";
 
@@ -40,7 +45,7 @@ export class Director {
   #queue: Frame[] = [];
   #shown: Frame;
   #shownAt = 0;
-  #position: number;
+  #position = ++positions;
   /** When the newest move arrived. The viewer's turn, if it is next, began then. */
   #movedAt = Date.now();
   #log: Line[] = [];
@@ -53,13 +58,12 @@ export class Director {
     private readonly show: (scene: Scene) => void,
   ) {
     this.#shown = settled(view);
-    this.#position = view.version;
     this.#advance();
   }
 
   add(update: Update): void {
     if (update.events.some((event) => roleOf(event) === "move")) {
-      this.#position = update.version;
+      this.#position = ++positions;
       this.#movedAt = Date.now();
     }
     this.#queue.push(...framesOf(this.#newest.view, update));
@@ -145,7 +149,11 @@ export class Director {
       if (!isPlaying || view.result) return this.#shownAt + Math.max(hold / 2, MIN_SCORING_MS);
       // It waits for a press while it can, or a late tap would land on whatever comes next.
       if (ownDeadline === undefined) return Number.POSITIVE_INFINITY;
-      return ownDeadline - Math.min(TIME_TO_MOVE_MS, ((ownDeadline - this.#movedAt) * 2) / 3);
+      const spare = ownDeadline - this.#movedAt;
+      const reading = Math.max(spare - TIME_TO_MOVE_MS, spare / 3);
+      return (
+        this.#movedAt + Math.min(reading, view.clock?.bank ? MAX_SCORING_ON_A_BANK_MS : reading)
+      );
     }
     if (document.hidden || (!isPlaying && this.#queue.length > MAX_BACKLOG)) return 0;
     if (ownDeadline === undefined) return this.#shownAt + hold;

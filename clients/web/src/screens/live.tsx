@@ -78,7 +78,7 @@ function LiveTable({ live, table }: { live: LiveGame; table: SavedTable }) {
 /** What the table is waiting for this person to do, if anything. */
 function newsOf(view: View, table: SavedTable, rematchId?: string): string | undefined {
   if (view.yourTurn) return "Your turn";
-  if (table.hostToken && isReadyToStart(view)) return "Everyone is here";
+  if (table.hostToken && isReadyToStart(view)) return "Everyone is seated";
   return rematchId && (table.token || table.hostToken) ? "Rematch?" : undefined;
 }
 

@@ -24,14 +24,16 @@ export function TableOptions({ setup, change }: Props) {
           set={(seconds) => change({ turnSeconds: Number(seconds) })}
         />
         <Select
-          label="Time bank for the game"
+          label="Time bank"
           choices={limits(180, 600, 1800)}
           chosen={String(bankSeconds)}
           set={(seconds) => change({ bankSeconds: Number(seconds) })}
         />
       </div>
       {bankSeconds > 0 && (
-        <small>Each move adds {duration(INCREMENT_SECONDS)} to its player’s bank.</small>
+        <small>
+          Each player has this for the whole game. A move adds {duration(INCREMENT_SECONDS)}.
+        </small>
       )}
       {turnSeconds + bankSeconds > 0 && (
         <Switch

@@ -21,7 +21,7 @@ export function Lobby({ view, table, onChange }: Props & { onChange: () => void 
   const awaited = view.players.filter((player) => player.awaited).map(({ seat }) => seat);
   const missing = open ? counted(open, "more player") : whoAll(view, awaited);
   const isReady = isReadyToStart(view);
-  const pause = isReady ? "Everyone is here" : "Paused by the host. ";
+  const pause = isReady ? "Everyone is seated" : "Paused by the host. ";
   return (
     <section class="panel lobby" aria-label={isWaiting ? "Waiting for players" : "Paused"}>
       <h2>

@@ -15,9 +15,10 @@ export const isOpen = ({ kind }: Player) => kind === "PLAYER_KIND_OPEN";
 export const isPerson = ({ kind }: Player) => kind === "PLAYER_KIND_PLAYER";
 export const openSeats = (view: View) => view.players.filter(isOpen).map(({ seat }) => seat);
 
-/** Whether everyone is seated at a table that was opened paused, so that its host starts it. */
+/** Whether everyone is seated at a table whose clock waits for the host to start it. */
 export const isReadyToStart = (view: View) =>
   view.paused &&
+  !!view.clock &&
   view.status === "GAME_STATUS_PLAYING" &&
   !openSeats(view).length &&
   gameOf(view).stageOf(view) === "dealt";

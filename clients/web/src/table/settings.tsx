@@ -29,18 +29,11 @@ export function Settings() {
         isOn={fourColours}
         set={(fourColours) => prefer({ fourColours })}
       />
-      <Switch
-        label="A sound on my turn, if I am in another tab"
-        isOn={sound}
-        set={(sound) => prefer({ sound })}
-      />
+      <Switch label="A sound on my turn" isOn={sound} set={(sound) => prefer({ sound })} />
       {canNotify() && (
-        <Switch
-          label="A notification on my turn, if I am in another tab"
-          isOn={notifications}
-          set={setNotifications}
-        />
+        <Switch label="A notification on my turn" isOn={notifications} set={setNotifications} />
       )}
+      <small>You are alerted only while you are in another tab or window.</small>
       {isBlocked && <Alert text="Your browser blocks this site’s notifications." />}
     </>
   );
