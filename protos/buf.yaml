@@ -14,3 +14,12 @@ breaking:
   # The strictest set, since programs import the generated modules by their files' names.
   use:
     - FILE
+    - FIELD_NO_DELETE_UNLESS_NUMBER_RESERVED
+  # The stored protos are only ever bytes. A field may be renamed, or deleted if it is reserved.
+  ignore_only:
+    FIELD_SAME_NAME:
+      - cardtable/storage
+    FIELD_SAME_JSON_NAME:
+      - cardtable/storage
+    FIELD_NO_DELETE:
+      - cardtable/storage

@@ -217,6 +217,10 @@ class Seat(_message.Message):
     GRANTS_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     OWN_CHANGES_FIELD_NUMBER: _builtins.int
+    token_hashes: _builtins.bytes
+    """The hashes of its tokens, one after another; none for a bot or an open seat. Before format 3
+    there is at most one.
+    """
     slow_bot: _builtins.bool
     """Whether its bot thinks outside the caller's call."""
     timeouts: _builtins.int
@@ -224,17 +228,13 @@ class Seat(_message.Message):
     own_changes: _builtins.int
     """How often its own token has replaced it or gone away, since the host last replaced it."""
     @_builtins.property
-    def token_hashes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """The hashes of its tokens; none for a bot or an open seat. Before format 3 there is at most one."""
-
-    @_builtins.property
     def grants(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grant]:
         """The last calls with a request id that changed who has it, oldest first."""
 
     def __init__(
         self,
         *,
-        token_hashes: _abc.Iterable[_builtins.bytes] | None = ...,
+        token_hashes: _builtins.bytes = ...,
         slow_bot: _builtins.bool = ...,
         grants: _abc.Iterable[Global___Grant] | None = ...,
         timeouts: _builtins.int = ...,

@@ -147,7 +147,7 @@ def _reseat(
     if is_same_person:
         held.name = name or held.name
         if not request.keep_tokens:
-            del setup.seats[seat].token_hashes[:]
+            setup.seats[seat].token_hashes = b""
             held.ClearField("awaited")
     elif request.bot:
         players.seat_bot(setup, seat, name, player_id, request.bot)

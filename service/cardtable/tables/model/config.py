@@ -11,7 +11,7 @@ from cardtable.storage.v1 import table_pb2 as stored
 from cardtable.tables.model import errors
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.clock import TimeControl
-from cardtable.tables.model.tokens import digest, matches
+from cardtable.tables.model.tokens import digest, matches, split_digests
 from cardtable.tables.model.validation import milliseconds_in
 from cardtable.v1.backend_pb2 import Notice
 from cardtable.v1.view_pb2 import PLAYER_KIND_OPEN, PLAYER_KIND_PLAYER, View
@@ -89,7 +89,9 @@ class TableConfig:
         self.timeouts = tuple(seat.timeouts for seat in message.seats)
         self.slow_seats = tuple(seat.slow_bot for seat in message.seats)
         self._seat_by_hash = {
-            each: number for number, seat in enumerate(message.seats) for each in seat.token_hashes
+            each: number
+            for number, seat in enumerate(message.seats)
+            for each in split_digests(seat.token_hashes)
         }
         self._host_hash = message.host_hash
         # The hashes of the other secrets that show a private game.

@@ -3,7 +3,7 @@
 from cardtable.bots.registry import house_bot
 from cardtable.engine.errors import Refusal
 from cardtable.storage.v1.table_pb2 import Setup
-from cardtable.tables.model.tokens import digest
+from cardtable.tables.model.tokens import digest, split_digests
 from cardtable.v1 import view_pb2
 from cardtable.v1.view_pb2 import Player, PlayerKind
 
@@ -31,14 +31,14 @@ def seat_player(setup: Setup, seat: int, name: str, player_id: str) -> None:
 
 def give_token(setup: Setup, seat: int, token: str, *, by_creator: bool) -> None:
     hashes = setup.seats[seat].token_hashes
-    if len(hashes) >= _MAX_TOKENS:
+    if len(split_digests(hashes)) >= _MAX_TOKENS:
         raise Refusal(
             "TOO_MANY_TOKENS",
             f"Seat {seat} has {_MAX_TOKENS} tokens, which is the limit. "
             "Ask for one without keepTokens, which ends the others.",
             max=_MAX_TOKENS,
         )
-    hashes.append(digest(token))
+    setup.seats[seat].token_hashes = hashes + digest(token)
     setup.frame.players[seat].creator_had_token |= by_creator
 
 
@@ -54,7 +54,7 @@ def open_seat(setup: Setup, seat: int, name: str, player_id: str) -> None:
 
 
 def _seat(setup: Setup, seat: int, kind: PlayerKind.ValueType, name: str, player_id: str) -> Player:
-    del setup.seats[seat].token_hashes[:]
+    setup.seats[seat].token_hashes = b""
     setup.seats[seat].slow_bot = False
     setup.seats[seat].timeouts = 0
     player = setup.frame.players[seat]

@@ -42,5 +42,9 @@ def digest(secret: str) -> bytes:
     return sha256(secret.encode()).digest()[:DIGEST_BYTES]
 
 
+def split_digests(joined: bytes) -> list[bytes]:
+    return [joined[at : at + DIGEST_BYTES] for at in range(0, len(joined), DIGEST_BYTES)]
+
+
 def matches(secret: str, stored_digest: bytes) -> bool:
     return hmac.compare_digest(digest(secret), stored_digest)
