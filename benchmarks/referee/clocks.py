@@ -22,11 +22,14 @@ FLOOD_TABLES, CLOCKS = 5000, 20
 
 async def flood(club: Club) -> None:
     """Tables of bots alone, each of which is due again as soon as it has moved."""
-    bots = {"seats": [{"bot": "random"}] * 4, "bot_delay_seconds": 0.001}
+    bots = [{"bot": "random"}] * 4
     for _ in range(FLOOD_TABLES // AT_ONCE):
         rules = {"max_hands": 100, "target_score": 100_000}
         await asyncio.gather(
-            *(club.batch.new_game("spades", rules, **bots) for _ in range(AT_ONCE))
+            *(
+                club.batch.new_game("spades", rules, seats=bots, bot_delay_seconds=0.001)
+                for _ in range(AT_ONCE)
+            )
         )
 
 

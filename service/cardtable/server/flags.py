@@ -55,7 +55,7 @@ def parse_settings(flags: Mapping[str, Any]) -> Settings:
     variables = {name: environment.get(_variable(name)) for name in Settings.model_fields}
     given = {name: value for name, value in variables.items() if value is not None}
     try:
-        return Settings(**(given | dict(flags)))
+        return Settings.model_validate(given | dict(flags))
     except ValidationError as error:
         first = error.errors()[0]
         name, problem = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
