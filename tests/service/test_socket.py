@@ -89,6 +89,48 @@ def test_a_message_that_cannot_be_read_gets_a_status_and_the_socket_stays(
     assert socket.call("ListRules")["games"]
 
 
+def test_a_watch_that_cannot_be_read_is_done_unless_its_id_is_in_use(socket):
+    game = Game(socket)
+    unreadable = {"gameId": game.id, "views": "few"}
+    assert socket.result(socket.send(id="w", watch=unreadable))["done"]
+    assert "update" in socket.result(socket.send(id="w", watch={"gameId": game.id}))
+    assert socket.result(socket.send(id="w", watch=unreadable)).keys() == {"id", "status"}
+
+
+def test_an_unwatch_that_names_no_watch_is_refused(socket):
+    assert "unwatch.id" in refusal(socket.call, "Unwatch").message
+    assert "update" in socket.result(socket.send(id="", watch={"gameId": Game(socket).id}))
+    assert socket.call("Unwatch") == {}
+    assert socket.result("")["done"]
+
+
+def test_an_item_may_have_every_call_of_its_class_with_all_but_one_blank(socket):
+    game = Game(socket)
+    blanks = {
+        "newGame": {"spades": {"maxHands": 0}, "stortok": {"preset": ""}, "seats": []},
+        "bid": {"gameId": "", "tricks": 0, "blind": False},
+        "play": {"gameId": "", "card": "", "pickUp": False},
+        "watch": {"gameId": "", "after": "", "fromStart": False, "views": 0},
+        "unwatch": {"id": ""},
+    }
+
+    def send(name, **fields):
+        calls = {**blanks, name: {**blanks[name], "gameId": game.id, **fields}}
+        return socket.result(socket.send(token=game.tokens[0], apiKey="", **calls))
+
+    assert send("watch")["update"]["version"] == 1
+    assert send("bid", tricks=3)["bid"]["view"]["version"] == 2
+    assert "bid.tricks and bid.blind" in send("bid")["status"]["message"]
+
+
+@pytest.mark.parametrize(
+    "message", [b'{"id": "j", "listRules": {}}', '\ufeff{"id": "j", "listRules": []}']
+)
+def test_json_is_taken_in_a_binary_message_or_after_a_byte_order_mark(socket, message):
+    socket.connection.send(message)
+    assert socket.result("j")["listRules"]["games"]
+
+
 def test_a_message_may_come_in_fragments(socket):
     socket.connection.send(['{"id": "f", ', '"listRules"', ": {}}"])
     assert socket.result("f")["listRules"]["games"]

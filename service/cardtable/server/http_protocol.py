@@ -274,7 +274,9 @@ class HttpProtocol(HttpToolsProtocol):
     def _asks_for_socket(self) -> bool:
         path = self.url.partition(b"?")[0].removesuffix(b"/")
         offer = dict(self.headers).get(b"upgrade", b"").lower()
-        return (path, offer) == (SOCKET_PATH.encode(), b"websocket") and not self._answering
+        # The transport would not tell the socket of a pause that began before it took over.
+        is_busy = self._answering or self.flow.write_paused or self.flow.read_paused
+        return (path, offer) == (SOCKET_PATH.encode(), b"websocket") and not is_busy
 
     def _hand_over(self, socket: SocketConnection) -> None:
         """A client sends nothing more until its handshake is answered, so no input is lost."""

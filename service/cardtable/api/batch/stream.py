@@ -102,7 +102,8 @@ class BatchStream:
             raise
         finally:
             outbox.close()
-            await self._cancel_calls()
+            # A second cancellation must not leave watches behind, with their places.
+            await asyncio.shield(self._cancel_calls())
         if reader.cancelled():
             raise shutting_down()
         reader.result()
@@ -143,8 +144,7 @@ class BatchStream:
             _check_size(call_id, method, request, size)
             watch = self._watches.add(call_id, result_format) if method is WATCH else None
         except Refusal as refusal:
-            has_failed_watch = method is WATCH and call_id not in self._watches.open
-            return self.refuse(call_id, refusal, result_format, has_failed_watch or None)
+            return self.refuse(call_id, refusal, result_format, method is WATCH)
         caller = Caller(item.token or None, item.api_key.strip() or self._api_key)
         cost = budget.BATCH_CALL_BYTES + size * budget.PARSED_RATIO
         call = _Call(call_id, field, method, request, caller, result_format, cost, watch)
@@ -161,21 +161,29 @@ class BatchStream:
         return None
 
     def refuse(
-        self, call_id: str, refusal: Refusal, result_format: Format, done: bool | None = None
+        self, call_id: str, refusal: Refusal, result_format: Format, is_watch: bool = False
     ) -> None:
+        """A refused watch is `done`, unless that would seem to end an open one with its id."""
+        is_done = is_watch and call_id not in self._watches.open
         reply = BatchResponse()
-        reply.results.add(id=call_id, status=as_status(refusal), done=done)
+        reply.results.add(id=call_id, status=as_status(refusal), done=is_done or None)
         self._outbox.put(result_format.encode(reply))
 
-    def refuse_unread(self, call_id: str, refusal: Refusal, result_format: Format) -> None:
+    def refuse_unread(
+        self, call_id: str, refusal: Refusal, result_format: Format, is_watch: bool
+    ) -> None:
         self._dispatcher.note_unread(BATCH, self._origin, refusal)
-        self.refuse(call_id, refusal, result_format)
+        self.refuse(call_id, refusal, result_format, is_watch)
 
     def stop_watching(self) -> None:
         """Frees the places of a client that has left, while its last calls go on."""
         self._start(self._watches.end_all())
 
     def _unwatch(self, item: BatchCall, result_format: Format) -> None:
+        if not item.unwatch.id and "" not in self._watches.open:
+            refusal = invalid("Give the id of the watch to end, as unwatch.id.", field="unwatch.id")
+            self.refuse(item.id, refusal, result_format)
+            return
         self._watches.end(item.unwatch.id)
         reply = BatchResponse()
         reply.results.add(id=item.id).unwatch.SetInParent()

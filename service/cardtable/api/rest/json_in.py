@@ -39,7 +39,7 @@ class _Name(NamedTuple):
     text: str
     attribute: str
     # The Python type whose values the field takes as they are, if there is one.
-    plain_type: type | None
+    plain_type: Any
     field: Any
 
 
@@ -119,6 +119,9 @@ def _choose(message_type: Any, rivals: list[_Member]) -> _Member | None:
     """Of several members of a oneof, the one that is not zero. None if no member means anything."""
     meant = []
     for member in rivals:
+        # Read in full, an unused `bid` would be refused for having both of its choices at zero.
+        if isinstance(member.value, dict) and _is_blank(member.value):
+            continue
         alone = message_type()
         _set(alone, *member)
         if not _is_zero(alone):
@@ -136,6 +139,18 @@ def _choose(message_type: Any, rivals: list[_Member]) -> _Member | None:
             field=names[-1],
         )
     return meant[0] if meant else None
+
+
+def _is_blank(members: dict[str, Any]) -> bool:
+    """Whether every value, at any depth, is zero or empty."""
+    values = list(members.values())
+    while values:
+        value = values.pop()
+        if isinstance(value, dict):
+            values += value.values()
+        elif value:
+            return False
+    return True
 
 
 def _is_zero(message: Any) -> bool:

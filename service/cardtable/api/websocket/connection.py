@@ -1,13 +1,12 @@
-"""One socket's connection: its bytes and frames, its flow control and its end."""
+"""One socket's connection: its start, its flow control and its end."""
 
 import asyncio
-from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import structlog
-from websockets.frames import CloseCode, Frame, Opcode
+from websockets.frames import CloseCode
 from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
@@ -17,6 +16,7 @@ from cardtable.api.batch.stream import BatchStream
 from cardtable.api.dispatch import Dispatcher, Origin
 from cardtable.api.methods import BATCH
 from cardtable.api.websocket import handshake
+from cardtable.api.websocket.incoming import Incoming
 from cardtable.api.websocket.messages import BINARY_FRAMES, submit_text
 from cardtable.engine.errors import Refusal
 from cardtable.runtime import budget
@@ -29,14 +29,13 @@ _log = structlog.get_logger()
 _SLICE_BYTES = budget.KIB
 # How long a closing socket's calls get to finish, and its client to read why it is closing.
 _CLOSING_SECONDS = 2.0
-_DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
 class SocketConnection(asyncio.Protocol):
     """Takes over an HTTP connection, starting with the head of the request to upgrade.
 
     A small message is submitted as it arrives. Anything more waits as bytes for `_read`, which
-    takes turns with other callers, and stops while the client is not reading its results.
+    takes turns with other callers, and stops while the stream has no room for more results.
     """
 
     def __init__(
@@ -51,11 +50,7 @@ class SocketConnection(asyncio.Protocol):
         self._connections = connections
         self._loop = asyncio.get_running_loop()
         self._protocol = ServerProtocol(max_size=BATCH.max_bytes)
-        self._unparsed = bytearray()
-        self._fragments = bytearray()
-        self._is_text = True
-        # Each whole message that has not been submitted, and whether it is text.
-        self._messages = deque[tuple[bytes, bool]]()
+        self._incoming = Incoming(self._protocol)
         # What was charged for input that has not been submitted, and for unread output.
         self._input_charge = self._output_charge = 0
         # Set while `_read` has nothing to do.
@@ -108,82 +103,68 @@ class SocketConnection(asyncio.Protocol):
         self._silent_pings = 0
         if self._protocol.state is not State.OPEN:
             return
+        incoming = self._incoming
         if self._idle and len(data) <= _SLICE_BYTES:
             current_peer.set(self._account.peer)
-            if self._parse(data) == 1 == len(self._messages):
+            if incoming.parse(data) == 1 == len(incoming.messages):
                 self._submit_at_once()
+            if self._protocol.writes:
+                self._send_control_frames()
         else:
-            self._unparsed += data
-            if len(self._unparsed) > budget.MAX_UNPARSED_BYTES:
+            incoming.unparsed += data
+            if len(incoming.unparsed) > budget.MAX_UNPARSED_BYTES:
                 self.transport.pause_reading()
-        if self._messages or self._unparsed or self._fragments or self._protocol.reader.buffer:
+        if incoming.size() or self._input_charge:
             self._charge_input()
+        if incoming.messages or incoming.unparsed:
             self._wake_reader()
-        elif self._input_charge:
-            self._charge_input()
 
     def _submit_at_once(self) -> None:
-        message, is_text = self._messages[0]
-        if is_text and len(message) <= budget.CALL_SIZED_BYTES and self._stream.has_room():
-            submit_text(self._stream, self._messages.popleft()[0])
+        messages = self._incoming.messages
+        message, is_json = messages[0]
+        if is_json and len(message) <= budget.CALL_SIZED_BYTES and self._stream.has_room():
+            submit_text(self._stream, messages.popleft()[0])
 
     async def _read(self) -> None:
-        workload = self._dispatcher.workload
-        while self._messages or self._unparsed or not self.transport.is_closing():
-            if self._drained:
-                await self._await_drain()
-            elif self._messages:
-                await self._submit_in_turn(*self._messages[0])
-                self._messages.popleft()
-            elif self._unparsed:
-                frames = self._parse(self._unparsed[:_SLICE_BYTES])
-                del self._unparsed[:_SLICE_BYTES]
-                await workload.pace(1 + frames // 16)
-                if len(self._unparsed) <= budget.MAX_UNPARSED_BYTES:
-                    self._resume_reading()
+        messages, unparsed = self._incoming.messages, self._incoming.unparsed
+        while messages or unparsed or not self.transport.is_closing():
+            if messages:
+                await self._submit_in_turn(*messages[0])
+                messages.popleft()
+            elif unparsed:
+                await self._parse_in_turn(unparsed)
             else:
                 self._idle = self._loop.create_future()
-                await self._idle
+                try:
+                    await self._idle
+                finally:
+                    # A stream that has stopped reading takes no small messages either.
+                    self._idle = None
             self._charge_input()
 
-    async def _submit_in_turn(self, message: bytes, is_text: bool) -> None:
-        if is_text:
+    async def _parse_in_turn(self, unparsed: bytearray) -> None:
+        frames = self._incoming.parse(unparsed[:_SLICE_BYTES])
+        del unparsed[:_SLICE_BYTES]
+        if self._protocol.writes:
+            self._send_control_frames()
+        await self._dispatcher.workload.pace(1 + frames // 16)
+        if len(unparsed) <= budget.MAX_UNPARSED_BYTES:
+            self._resume_reading()
+
+    async def _submit_in_turn(self, message: bytes, is_json: bool) -> None:
+        if is_json:
             await self._stream.await_room(len(message))
             submit_text(self._stream, message)
         else:
             try:
                 await self._stream.submit_message(message, BINARY_FRAMES)
             except Refusal as refusal:
+                await self._stream.await_room(0)
                 self._stream.refuse("", refusal, BINARY_FRAMES)
 
-    def _parse(self, data: bytes | bytearray) -> int:
-        """Returns how many frames were completed."""
-        protocol = self._protocol
-        protocol.receive_data(data)
-        frames: list[Any] = protocol.events_received()
-        for frame in frames:
-            if frame.opcode in _DATA:
-                self._assemble(frame)
-        if protocol.writes:
-            self._send_control_frames()
-        return len(frames)
-
-    def _assemble(self, frame: Frame) -> None:
-        if frame.opcode is not Opcode.CONT:
-            self._is_text = frame.opcode is Opcode.TEXT
-        if not frame.fin:
-            self._fragments += frame.data
-        elif self._fragments:
-            self._messages.append((bytes(self._fragments + frame.data), self._is_text))
-            self._fragments = bytearray()
-        else:
-            self._messages.append((bytes(frame.data), self._is_text))
-
     def _charge_input(self) -> None:
-        size = len(self._unparsed) + len(self._protocol.reader.buffer) + len(self._fragments)
-        size += sum(len(message) for message, _ in self._messages)
-        self._account.add(size - self._input_charge)
-        self._input_charge = size
+        charged, self._input_charge = self._input_charge, self._incoming.size()
+        self._account.add(self._input_charge - charged)
 
     def _wake_reader(self) -> None:
         idle, self._idle = self._idle, None
@@ -203,10 +184,7 @@ class SocketConnection(asyncio.Protocol):
 
     async def _write(self, frames: bytes) -> None:
         while not self._try_write(frames):
-            await self._await_drain()
-
-    async def _await_drain(self) -> None:
-        if self._drained:
+            assert self._drained
             await asyncio.shield(self._drained)
 
     def pause_writing(self) -> None:
@@ -219,9 +197,17 @@ class SocketConnection(asyncio.Protocol):
             self._drained.set_result(None)
             self._drained = None
             self._account.add(-self._output_charge)
+            # A client that is behind may get no ping to answer, but it has shown that it is there.
+            self._silent_pings = 0
+            if self._protocol.writes:
+                self._send_control_frames()
 
     def _send_control_frames(self) -> None:
         """Sends the handshake's answer, pings, pongs and closes, as the library has made them."""
+        if self._drained and self._protocol.state is State.OPEN:
+            # Pongs must not pile up. RFC 6455 allows an answer to the latest ping alone.
+            del self._protocol.writes[:-1]
+            return
         if not self.transport.is_closing():
             self.transport.write(b"".join(self._protocol.data_to_send()))
         if self._protocol.close_rcvd or not self._serving:
@@ -276,9 +262,7 @@ class SocketConnection(asyncio.Protocol):
         """Frees all at once what reference cycles would keep until the next full collection."""
         self._timer.cancel()
         self._account.end()
-        self._protocol.reader.discard()
-        self._messages.clear()
-        self._unparsed = self._fragments = bytearray()
+        self._incoming.discard()
 
     def shutdown(self) -> None:
         """uvicorn calls this as it stops. The stream ends by itself, once it has answered."""

@@ -26,7 +26,8 @@ def submit_text(stream: BatchStream, text: bytes) -> None:
         members = parse_body(text)
         fill(call, members)
     except Refusal as refusal:
-        stream.refuse_unread(_id_in(members), refusal, TEXT_FRAMES)
+        is_watch = isinstance(members, dict) and members.get("watch") is not None
+        stream.refuse_unread(_id_in(members), refusal, TEXT_FRAMES, is_watch)
     else:
         stream.accept(call, len(text), TEXT_FRAMES)
 
