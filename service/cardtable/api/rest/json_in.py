@@ -120,7 +120,7 @@ def _choose(message_type: Any, rivals: list[_Member]) -> _Member | None:
     meant = []
     for member in rivals:
         # Read in full, an unused `bid` would be refused for having both of its choices at zero.
-        if isinstance(member.value, dict) and _is_blank(member.value):
+        if _is_blank_object(member.field, member.value):
             continue
         alone = message_type()
         _set(alone, *member)
@@ -141,16 +141,15 @@ def _choose(message_type: Any, rivals: list[_Member]) -> _Member | None:
     return meant[0] if meant else None
 
 
-def _is_blank(members: dict[str, Any]) -> bool:
-    """Whether every value, at any depth, is zero or empty."""
-    values = list(members.values())
-    while values:
-        value = values.pop()
-        if isinstance(value, dict):
-            values += value.values()
-        elif value:
-            return False
-    return True
+def _is_blank_object(field: Any, members: Any) -> bool:
+    """Whether it has only known names, and every value at any depth is zero or empty."""
+    if not (field.message_type and isinstance(members, dict)):
+        return False
+    fields = _fields_by_name(field.message_type)
+    return all(
+        name in fields and (not value or _is_blank_object(fields[name], value))
+        for name, value in members.items()
+    )
 
 
 def _is_zero(message: Any) -> bool:
