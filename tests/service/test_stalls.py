@@ -16,7 +16,9 @@ import uvicorn
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from uvicorn.server import ServerState
 
-from cardtable.runtime import supervisor
+from cardtable.runtime import budget, supervisor
+from cardtable.runtime.accounts import Ledger
+from cardtable.runtime.workload import Workload
 from cardtable.server import http_protocol, logs
 from cardtable.v1.game_service_pb2 import BatchRequest, ListUpdatesRequest
 from tests.support.games import Game
@@ -74,13 +76,14 @@ async def test_a_background_task_that_fails_is_counted_and_started_again(monkeyp
 @pytest.fixture
 async def send_http(monkeypatch):
     """Connects to the server's HTTP protocol, which here has short limits."""
-    monkeypatch.setattr(http_protocol, "_REQUEST_SECONDS", 0.3)
-    monkeypatch.setattr(http_protocol, "_MAX_BUFFERED_BYTES", 2 << 20)
+    monkeypatch.setattr(budget, "REQUEST_SECONDS", 0.3)
+    monkeypatch.setattr(budget, "MIN_TRAFFIC_BYTES", 0)
+    ledger = Ledger(Workload(bot_moves_per_hour=0), budget.OWN_BYTES + 5 * budget.MIB, 10, 100)
 
     async def app(scope, receive, send):
         while scope["path"] != "/early" and (await receive()).get("more_body"):
             pass
-        body = bytes(1 << 20 if scope["path"] == "/large" else 0)
+        body = bytes(int(scope["path"].partition("/large/")[2] or 0) * budget.MIB)
         headers = [(b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": body})
@@ -91,7 +94,10 @@ async def send_http(monkeypatch):
     async def send_http(data):
         ours, theirs = socket.socketpair()
         await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: http_protocol.HttpProtocol(config, ServerState(), {}), theirs
+            lambda: http_protocol.HttpProtocol(
+                ledger, None, config=config, server_state=ServerState(), app_state={}
+            ),
+            theirs,
         )
         reader, writer = await asyncio.open_connection(sock=ours)
         writers.append(writer)
@@ -132,22 +138,27 @@ async def test_silent_and_half_sent_requests_are_ended_but_idle_connections_stay
     assert statuses_in(await idle.readuntil(b"\r\n\r\n")) == [200]
 
 
-async def test_when_half_sent_requests_hold_too_much_the_oldest_is_cut_off(send_http, monkeypatch):
-    monkeypatch.setattr(http_protocol, "_REQUEST_SECONDS", 600)
-    upload = b"POST / HTTP/1.1\r\ncontent-length: 1000001\r\n\r\n" + bytes(1_000_000)
-    (oldest, _), _, (newest, writer) = [await send_http(upload) for _ in range(3)]
-    assert await rest_of(oldest) == b""
+async def test_when_half_sent_requests_hold_too_much_the_largest_is_cut_off(send_http, monkeypatch):
+    monkeypatch.setattr(budget, "REQUEST_SECONDS", 600)
+
+    def upload(size):
+        return send_http(
+            b"POST / HTTP/1.1\r\ncontent-length: %d\r\n\r\n" % (size + 1) + bytes(size)
+        )
+
+    (small, writer), (largest, _), _ = [await upload(n) for n in (500_000, 1_500_000, 1_000_000)]
+    assert await rest_of(largest) == b""
     writer.write(b"!")
-    assert statuses_in(await newest.readuntil(b"\r\n\r\n")) == [200]
+    assert statuses_in(await small.readuntil(b"\r\n\r\n")) == [200]
 
 
-async def test_when_unread_answers_hold_too_much_the_oldest_is_cut_off(send_http):
+async def test_when_unread_answers_hold_too_much_the_largest_is_cut_off(send_http):
     readers = []
-    for _ in range(5):
-        readers.append((await send_http(b"GET /large HTTP/1.1\r\n\r\n"))[0])
+    for mebibytes in (1, 3, 2):
+        readers.append((await send_http(b"GET /large/%d HTTP/1.1\r\n\r\n" % mebibytes))[0])
         await readers[-1].readuntil(b"\r\n\r\n")
-    assert len(await rest_of(readers[0])) < 1 << 20
-    assert await readers[-1].readexactly(1 << 20) == bytes(1 << 20)
+    assert len(await rest_of(readers[1])) < budget.MIB
+    assert await readers[0].readexactly(budget.MIB) == bytes(budget.MIB)
 
 
 def test_a_call_that_its_client_gives_up_is_logged_and_counted(server, rpc):
