@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from cardtable.tournament.code_hash import code_hash
+from cardtable.tournament.entries import entered_bots
 from cardtable.tournament.errors import BadInput
-from cardtable.tournament.options import memory_size
+from cardtable.tournament.options import memory_size, read_options
 from cardtable.tournament.players.copies import Copies
 from cardtable.tournament.specs import parse_bot
 from tests.tournament.entrants import PYTHON, folder_bot, script_bot
@@ -35,12 +36,28 @@ def test_each_broken_entry_is_named_with_its_cause_and_the_rest_play(server, tmp
         "no-program": ("", 'command = "./bot"', "'./bot' is not an executable file"),
         "no-command": ("", 'comand = "x"', "needs a line such as"),
         "bad-toml": ("", "command = python bot.py", "not valid TOML"),
+        "curly": ("", "command = “python3 bot.py”", "curly quotes"),
+        "shell": ("", 'command = "cc bot.c && ./a.out"', "No shell"),
+        "unzipped": ("", 'command = "./bot.py"', "chmod +x"),
+        "windows": ("", 'command = "./run"', "Windows line ends"),
+        "laptop": ("", 'command = "./run"', "names '/Users/ada/python'"),
+        "long" * 17: ("", None, "over 64 characters"),
+        "heuristic (filler)": ("", None, "is kept for"),
     }
     for name, (code, settings, _) in causes.items():
         folder_bot(entries / name, code)
         if settings:
             (entries / name / "bot.toml").write_text(settings)
-    (entries / "empty").mkdir()
+    for name, line in (("windows", b"#!/usr/bin/env sh\r\n"), ("laptop", b"#!/Users/ada/python\n")):
+        (entries / name / "run").touch(0o755)
+        (entries / name / "run").write_bytes(line)
+    folder_bot(entries / "nested/nested")
+    (entries / "notepad").mkdir()
+    for name in ("notepad/Bot.toml.txt", "late.zip", "nested.zip"):
+        (entries / name).touch()
+    (entries / "link").symlink_to("/usr")
+    missing = {"nested": "files up", "notepad": "Rename Bot.toml.txt", "late.zip": "unpack"}
+    causes |= {name: (words,) for name, words in (missing | {"link": "no file"}).items()}
     (entries / "__MACOSX").mkdir()
     (entries / "README.md").touch()
 
@@ -52,10 +69,16 @@ def test_each_broken_entry_is_named_with_its_cause_and_the_rest_play(server, tmp
     }
     said = " ".join(capsys.readouterr().err.split())
     reasons = dict(re.findall(r"The entry '(.*?)' is left out\.(.*?)(?=The entry|$)", said))
-    assert reasons.keys() == {*causes, "empty"} and "no file" in reasons["empty"]
+    assert reasons.keys() == causes.keys()
     for name, (*_, words) in causes.items():
         assert words in reasons[name]
     assert re.search(r"Expect about \d+ bot processes, using \d+ MiB", said)
+
+
+def test_an_entry_is_named_as_people_type_it_however_its_folder_is_spelt(tmp_path):
+    folder_bot(tmp_path / "entries/Jose\u0301")
+    flags = {"game": "stortok", "entries": "entries", "bots": ["random"], "trust": ["Jos\xe9"]}
+    assert entered_bots(read_options(None, flags))[1].trusted
 
 
 def test_every_named_bot_that_cannot_start_is_refused_at_once(tmp_path):

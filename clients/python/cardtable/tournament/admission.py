@@ -1,9 +1,11 @@
 """The check of each bot before a run."""
 
 import asyncio
+import os
+import re
 import shutil
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +21,7 @@ from cardtable.tournament.players.logs import BotLog
 from cardtable.tournament.players.process import Program
 from cardtable.tournament.players.watchdog import Watchdog
 from cardtable.tournament.players.web import WebPlayer
-from cardtable.tournament.specs import BotSpec
+from cardtable.tournament.specs import BotSpec, checked_name
 from cardtable.v1.view_pb2 import View
 
 
@@ -43,10 +45,26 @@ def require_confinement(bots: Sequence[BotSpec]) -> None:
 def program_for(bot: BotSpec, private: Collection[Path]) -> Program:
     """Raises `BadInput` if there is nothing to run."""
     command = bot.command()
-    if shutil.which(bot.executable()) is None:
-        raise BadInput(f"{command[0]!r} is not an executable file, or a program on PATH.")
+    if problem := _why_it_cannot_start(command[0], bot):
+        raise BadInput(f"{command[0]!r} {problem}")
     access = access_for(bot, private) if bot.is_confined else None
     return Program(bot.name, command, bot.folder, access)
+
+
+def _why_it_cannot_start(word: str, bot: BotSpec) -> str | None:
+    """The system's own errors for these blame the wrong thing."""
+    if (program := shutil.which(bot.executable())) is None:
+        problem = "is not an executable file, or a program on PATH."
+        if os.path.isfile(bot.folder / word):  # noqa: PTH113
+            return f"{problem} Put its interpreter first, or run it as ./NAME after chmod +x."
+        return problem
+    with suppress(OSError), Path(program).open("rb") as file:
+        if script := re.match(rb"#![ \t]*(/[^\s\0]+).*?(\r?)\n", file.readline(256)):
+            if script[2]:
+                return "has Windows line ends. Save it with Unix ones (LF)."
+            if shutil.which(interpreter := os.fsdecode(script[1])) is None:
+                return f"names {interpreter!r} on its first line, and there is no such program."
+    return None
 
 
 async def why_unusable(bot: BotSpec, game: str, limits: Limits) -> str | None:
@@ -83,6 +101,7 @@ async def examine(
             problem = await why_unusable(bot, game, limits)
             return Verdict(problem, is_fatal=problem is not None)
         try:
+            checked_name(bot.name)
             program = program_for(bot, private)
         except BadInput as error:
             return Verdict(str(error), is_fatal=True)

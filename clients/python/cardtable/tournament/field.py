@@ -8,13 +8,11 @@ from cardtable.engine.wording import listed
 from cardtable.tournament.code_hash import code_hash
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.outcomes import SetOutcome
-from cardtable.tournament.plan import FILLER_NAME, Entrant, Plan, Rematch
+from cardtable.tournament.plan import Entrant, Plan, Rematch
 from cardtable.tournament.specs import BotSpec
 
 
 def entrant_for(bot: BotSpec, results: Path) -> Entrant:
-    if bot.name == FILLER_NAME:
-        raise BadInput(f"The name {FILLER_NAME!r} is kept for seats that no entrant has.")
     # An HTTP bot's code cannot be read, so its URL stands for it.
     url_hash = hashlib.sha256(bot.published.encode()).hexdigest()
     return Entrant(

@@ -17,10 +17,10 @@ from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import FILLER
 from cardtable.tournament.referees.base import Opening
 from cardtable.tournament.schedule import LineUp, Schedule, schedule_for
+from cardtable.tournament.specs import FILLER_NAME
 from cardtable.tournament.stats.sprt import Sprt
 from cardtable.tournament.stored import Stored, without_urls
 
-FILLER_BOT, FILLER_NAME = "heuristic", "heuristic (filler)"
 # What must be the same for sets to be counted together.
 _SETTINGS = ("game", "seats", "rules", "gauntlet", "deals", "move_time", "sprt")
 

@@ -12,9 +12,9 @@ from cardtable.tournament.folder import ResultsFolder
 from cardtable.tournament.options import Options
 from cardtable.tournament.outcomes import FILLER
 from cardtable.tournament.output.forecast import field_news, forecast
-from cardtable.tournament.plan import FILLER_BOT, FILLER_NAME, Plan
+from cardtable.tournament.plan import Plan
 from cardtable.tournament.runner import PlaySet, play_missing_sets
-from cardtable.tournament.specs import BotSpec
+from cardtable.tournament.specs import FILLER_BOT, FILLER_NAME, BotSpec
 from cardtable.tournament.stats.tally import Tally
 
 

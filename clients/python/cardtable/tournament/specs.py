@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Literal
@@ -17,6 +18,7 @@ Kind = Literal["built-in", "cmd", "python", "dir", "http", "remote"]
 
 BOT_FILE = "bot.toml"
 MAX_NAME_LENGTH = 64
+FILLER_BOT, FILLER_NAME = "heuristic", "heuristic (filler)"
 _PREFIXED = re.compile(r"(?:(.*?)=)??\s*((?:cmd:|python:|dir:|https?://).*)", re.I | re.S)
 _FORMS = "a built-in's name, cmd:COMMAND, python:MODULE:CALLABLE, dir:PATH, a URL or remote"
 _PYTHON_HOST = Path(__file__).with_name("python_host.py")
@@ -98,12 +100,15 @@ def parse_bot(text: str) -> BotSpec:
         name, _, spec = text.rpartition("=")
     bot = _unnamed(spec.strip())
     if not name.strip():
-        return replace(bot, name=_checked(bot.name[: MAX_NAME_LENGTH - 4]))
-    return replace(bot, name=_checked(name.strip()), named_by_user=True)
+        return replace(bot, name=checked_name(bot.name[: MAX_NAME_LENGTH - 4]))
+    return replace(bot, name=checked_name(name.strip()), named_by_user=True)
 
 
 def folder_entry(folder: Path) -> BotSpec:
-    return BotSpec(_checked(folder.name), "dir", str(folder), named_by_user=True, is_entry=True)
+    """Its name is checked later, with the rest of it, so that a bad one stops no other entry."""
+    # macOS may store an accent apart from its letter, which nobody would type after --withdraw.
+    name = unicodedata.normalize("NFC", folder.name)
+    return BotSpec(name, "dir", str(folder), named_by_user=True, is_entry=True)
 
 
 def named_apart(bots: list[BotSpec]) -> list[BotSpec]:
@@ -154,12 +159,29 @@ def _words(command: str) -> list[str]:
 def _command_in(bot_file: Path) -> list[str]:
     # Reading a pipe of that name would never end.
     if not os.path.isfile(bot_file):  # noqa: PTH113
-        raise BadInput(f"There is no file {bot_file}.")
+        raise BadInput(f"There is no file {bot_file}. {_likely_cause(bot_file.parent)}".strip())
     command = read_toml(bot_file).get("command")
     words = _words(command) if isinstance(command, str) else command
-    if isinstance(words, list) and words and all(type(w) is str and "\0" not in w for w in words):
-        return words
-    raise BadInput(f'{bot_file} needs a line such as command = "python3 bot.py".')
+    if not (words and type(words) is list and all(type(w) is str and "\0" not in w for w in words)):
+        raise BadInput(
+            f'{bot_file} needs a line such as command = "python3 bot.py", above any [heading].'
+        )
+    if "&&" in words:
+        raise BadInput(f"No shell runs the command in {bot_file}, so it cannot have &&.")
+    return words
+
+
+def _likely_cause(folder: Path) -> str:
+    """Of a missing bot.toml, which unpacking or an editor may have moved or renamed."""
+    if os.path.isfile(folder):  # noqa: PTH113
+        return f"{folder.name} is not a folder. If it is an archive, unpack it."
+    with suppress(OSError):
+        if nested := min(folder.glob(f"*/{BOT_FILE}"), default=None):
+            return f"There is one in {nested.parent}, so move that folder's files up."
+        for path in folder.iterdir():
+            if path.name != BOT_FILE and path.name.lower().startswith(BOT_FILE):
+                return f"Rename {path.name}."
+    return ""
 
 
 def _files_called(word: str) -> list[Path]:
@@ -191,7 +213,9 @@ def _checked_url(text: str) -> str:
     raise BadInput("A bot's URL should look like http://localhost:8000/move.")
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
+    if name == FILLER_NAME:
+        raise BadInput(f"The name {FILLER_NAME!r} is kept for seats that no entrant has.")
     if len(name) > MAX_NAME_LENGTH:
         raise BadInput(f"The name {name[:20]!r}… is over {MAX_NAME_LENGTH} characters.")
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):

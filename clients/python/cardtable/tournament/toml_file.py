@@ -9,9 +9,11 @@ from typing import Any
 from cardtable.tournament.errors import BadInput
 
 _MAX_MIB = 4
+_WORD_PROCESSED = re.compile("[\u2018-\u201e\xa0]")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = ""
     try:
         with path.open("rb") as file:
             data = file.read((_MAX_MIB << 20) + 1)
@@ -24,4 +26,6 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+        advice = " It has curly quotes or non-breaking spaces. Type plain ones."
+        advice *= bool(_WORD_PROCESSED.search(text))
+        raise BadInput(f"{path} is not valid TOML: {error}.{advice}") from None

@@ -1,5 +1,6 @@
 """Where a run's sets are played: it checks the bots, and then provides what they need."""
 
+import os
 import textwrap
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
@@ -24,7 +25,7 @@ from cardtable.tournament.referees.local import local_referee
 from cardtable.tournament.referees.server import check_server, server_referee
 from cardtable.tournament.rules import resolve_rules
 from cardtable.tournament.runner import PlaySet
-from cardtable.tournament.specs import BotSpec
+from cardtable.tournament.specs import BOT_FILE, BotSpec
 from cardtable.tournament.workers.pool import worker_pool
 
 # Quick bots need full batches to keep a server busy. Slow ones gain nothing from many sets in
@@ -139,7 +140,9 @@ class Venue:
         options = self._options
         named = (self._config, options.deal_file, options.listen_cert, options.listen_key)
         yield from (Path(each).expanduser() for each in (*named, options.entries) if each)
-        yield from (bot.folder for bot in bots if bot.kind == "dir")
+        # An entry that is only a link to /usr must not hide that from the others.
+        folders = [bot.folder for bot in bots if bot.kind == "dir"]
+        yield from (folder for folder in folders if os.path.lexists(folder / BOT_FILE))
         # One by one too, in case the results are written into a bot's own folder.
         yield from (self._results / name for name in (".", PLAN, JOURNAL, RECORDS, LOGS))
         # The runner's output, if it goes to a file, tells of forfeited hands and of tokens.

@@ -8,8 +8,9 @@ from cardtable.engine.wording import counted, listed
 from cardtable.tournament import rounds
 from cardtable.tournament.outcomes import FILLER
 from cardtable.tournament.output.wording import span
-from cardtable.tournament.plan import FILLER_BOT, Plan
+from cardtable.tournament.plan import Plan
 from cardtable.tournament.schedule import entrants_in
+from cardtable.tournament.specs import FILLER_BOT
 from cardtable.tournament.stats.shares import FEW_SETS
 from cardtable.tournament.stats.tally import Tally
 

@@ -8,7 +8,8 @@ from cardtable.engine.records import BadRecord, replay
 from cardtable.tournament.folder import ResultsFolder, record_name
 from cardtable.tournament.games import profile
 from cardtable.tournament.outcomes import FILLER, GameOutcome
-from cardtable.tournament.plan import FILLER_NAME, Plan
+from cardtable.tournament.plan import Plan
+from cardtable.tournament.specs import FILLER_NAME
 
 _SEAT_COLUMNS = ("bot", "points", "result", "seconds")
 # How a formula begins, also after a character at which a spreadsheet may be set to split cells.
