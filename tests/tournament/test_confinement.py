@@ -109,6 +109,19 @@ async def test_an_ordinary_crash_is_not_blamed_on_confinement():
     assert caught.value.fault.detail == "It exited with status 1."
 
 
+async def test_a_users_packages_are_found_and_a_hidden_library_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr("site.USER_BASE", str(tmp_path / "user"))
+    for folder in ("user/lib", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "cards.py").touch()
+    code = "sys.path.append('../{}'); import cards"
+    async with asking(script_bot("user", code.format("user/lib"))) as ask:
+        await ask()
+    async with asking(script_bot("stray", code.format("elsewhere"))) as ask:
+        with pytest.raises(Misbehaved, match=r"It is confined.*--trust stray"):
+            await ask()
+
+
 def test_a_bot_reads_its_own_files_but_no_results_settings_or_rivals(tmp_path, home, capsys):
     rival = folder_bot(home / "entries/rival")
     folder_bot(home / "entries/withdrawn")

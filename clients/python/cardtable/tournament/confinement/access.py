@@ -6,6 +6,7 @@ neighbours one by one, and those of each folder above it.
 
 import os
 import shutil
+import site
 import sys
 import tempfile
 from collections import deque
@@ -82,6 +83,8 @@ def _installations(bot: BotSpec, foreign: Collection[Path]) -> Iterator[str | Pa
     for folder in _real([*on_path, *(path.parent for path in [*programs, *_real(programs)])]):
         if folder.name in ("bin", "shims") and not any(map(folder.is_relative_to, foreign)):
             yield from (folder.parent / name for name in _BESIDE_PROGRAMS.split())
+    # Where `pip install --user` puts packages, for any version of Python.
+    yield Path(site.getuserbase(), "lib")
     named = [each for name in _LIBRARY_VARIABLES for each in os.environ.get(name, "").split(":")]
     for path in _real([*sys.path, *named, *on_path]):
         if not (Path.cwd().is_relative_to(path) or _is_shared(path)):

@@ -30,6 +30,10 @@ _SIGNS_OF_REFUSAL = re.compile(
     "|in name resolution|EAI_AGAIN|UnknownHost|unable to open database|readonly database",
     re.IGNORECASE,
 )
+# A library that a bot may not read looks to it like one that is not installed.
+_SIGNS_OF_HIDDEN_LIBRARY = re.compile(
+    "No module named|MODULE_NOT_FOUND|ClassNotFoundException|error while loading shared"
+)
 
 
 def why_unavailable() -> str | None:
@@ -46,8 +50,17 @@ def why_unavailable() -> str | None:
     return "Landlock, which came with Linux 5.13, is missing, switched off or blocked"
 
 
-def looks_refused(stderr: str) -> bool:
-    return bool(_SIGNS_OF_REFUSAL.search(stderr))
+def suspected_cause(stderr: str) -> str | None:
+    """How confinement may have made a bot fail, if its stderr suggests that it did."""
+    if _SIGNS_OF_REFUSAL.search(stderr):
+        return (
+            "It seems to have been refused something. It is confined, so it can read only the "
+            "system and its own folder, write only in $TMPDIR, and reach no network or other "
+            "process."
+        )
+    if _SIGNS_OF_HIDDEN_LIBRARY.search(stderr):
+        return "It lacks a library. It is confined, so it finds only the system's and its folder's."
+    return None
 
 
 class Sandbox:

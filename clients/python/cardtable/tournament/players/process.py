@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, cast
 
 from cardtable.tournament.confinement.access import Access
-from cardtable.tournament.confinement.sandbox import Sandbox, looks_refused
+from cardtable.tournament.confinement.sandbox import Sandbox, suspected_cause
 from cardtable.tournament.confinement.usage import Usage, usage_of
 from cardtable.tournament.players.base import Misbehaved
 from cardtable.tournament.players.logs import BotLog
@@ -125,13 +125,8 @@ class BotProcess(asyncio.SubprocessProtocol):
 
     def explained(self, detail: str) -> str:
         """Adds that confinement may be the cause of a fault, if its stderr suggests so."""
-        if not (self._sandbox and looks_refused(self.stderr)):
-            return detail
-        return (
-            f"{detail} It seems to have been refused something. It is confined, so it can read "
-            "only the system and its own folder, write only in $TMPDIR, and reach no network or "
-            f"other process. {self._how_to_trust()}"
-        )
+        cause = self._sandbox and suspected_cause(self.stderr)
+        return f"{detail} {cause} {self._how_to_trust()}" if cause else detail
 
     async def read_line(self) -> bytes:
         """The next line that is not blank. Raises `Misbehaved`, or `EOFError` if there is none."""
