@@ -121,6 +121,28 @@ def test_a_hash_changes_with_the_bots_own_code_alone(tmp_path):
         assert changed_by(path) == [False] * 3
 
 
+def test_a_hash_covers_where_a_link_to_a_folder_leads(tmp_path):
+    bot, hashes = parse_bot(folder_bot(tmp_path / "entry")), set()
+    for target in ("old", "new"):
+        (bot.folder / target).mkdir()
+    for target in ("old", "new"):
+        (bot.folder / "model").unlink(missing_ok=True)
+        (bot.folder / "model").symlink_to(target)
+        hashes.add(code_hash(bot, Path("results")))
+    assert len(hashes) == 2
+
+
+@pytest.mark.parametrize(("file", "version"), [("moves.log", 1), ("weights", 2)])
+def test_a_change_during_a_run_is_told_but_a_log_is_no_change(
+    server, tmp_path, capsys, file, version
+):
+    spec = folder_bot(tmp_path / "entry", f"print(1, file=open({file!r}, 'a'))")
+    for _ in "12":
+        results = play(server, tmp_path / "out", bots=["random", spec], trust=["all"], sets=1)
+    assert by_name(results)["entry"]["version"] == version
+    assert ("changed while it played" in capsys.readouterr().err) == (version == 2)
+
+
 @pytest.mark.parametrize("budget", [0, 9, 20, 1000])
 async def test_copies_keep_to_the_budget_and_never_see_a_deal_twice(budget):
     sizes, chance, alive, playing = {0: 1, 1: 1, 2: 2, 3: 3, 4: 1}, random.Random(budget), [], []

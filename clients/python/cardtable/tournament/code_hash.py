@@ -18,14 +18,21 @@ def code_hash(bot: BotSpec, results: Path) -> str:
     """Of a `dir:` bot's whole folder, or of a program's scripts. Empty for other kinds of bot."""
     if not bot.is_program:
         return ""
-    files = _files_under(bot.folder) if bot.kind == "dir" else _with_imports(bot.named_files())
-    results, digest = results.resolve(), sha256()
-    holds_results = results != bot.folder and results.is_relative_to(bot.folder)
+    is_folder, digest = bot.kind == "dir", sha256()
+    files = _own_files(bot, results.resolve()) if is_folder else _with_imports(bot.named_files())
     for path in sorted(files):
-        if not (bot.kind == "dir" and holds_results and path.is_relative_to(results)):
-            name = path.relative_to(bot.folder) if bot.kind == "dir" else path.name
-            digest.update(os.fsencode(name) + b"\0" + _contents_hash(path, bot))
+        name = path.relative_to(bot.folder) if is_folder else path.name
+        digest.update(os.fsencode(name) + b"\0" + _contents_hash(path, bot))
     return digest.hexdigest()
+
+
+def _own_files(bot: BotSpec, results: Path) -> Iterator[Path]:
+    """Less what a run writes there: the results, and the logs that a trusted bot can keep."""
+    holds_results = bot.folder in results.parents
+    for path in _files_under(bot.folder):
+        is_log = bot.trusted and path.suffix == ".log"
+        if not (is_log or (holds_results and path.is_relative_to(results))):
+            yield path
 
 
 def _contents_hash(path: Path, bot: BotSpec) -> bytes:
@@ -42,7 +49,8 @@ def _contents_hash(path: Path, bot: BotSpec) -> bytes:
 def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in _NOT_CODE]
-        yield from (Path(parent, name) for name in files if name not in _NOT_CODE)
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        yield from (Path(parent, name) for name in files + links if name not in _NOT_CODE)
 
 
 def _with_imports(named: list[Path]) -> set[Path]:

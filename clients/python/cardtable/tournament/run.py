@@ -49,6 +49,7 @@ async def run_tournament(
                 pass
             except ExceptionGroup as failures:
                 raise _explained(first_error(failures), tally) from None
+            session.warn_of_edits()
         return write_outputs(folder, tally)
 
 

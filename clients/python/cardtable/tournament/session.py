@@ -6,6 +6,7 @@ from typing import Self
 from rich.console import Console
 
 from cardtable.tournament import planning, rounds
+from cardtable.tournament.code_hash import code_hash
 from cardtable.tournament.errors import TournamentError
 from cardtable.tournament.field import entrant_for
 from cardtable.tournament.folder import ResultsFolder
@@ -82,6 +83,18 @@ class Session:
     @property
     def bots(self) -> list[BotSpec]:
         return list(self.players.values())
+
+    def warn_of_edits(self) -> None:
+        """Copies start throughout a run, so an edit in its course reaches the later ones."""
+        for number, bot in self.players.items():
+            if not bot.is_program:
+                continue
+            if code_hash(bot, self.folder.path) != self.tally.plan.bots[number].code_hash:
+                self.console.print(
+                    f"The files of {bot.name} changed while it played, so these results may mix "
+                    "its old and new code. The next run will start it again as a new version.",
+                    style="yellow",
+                )
 
     async def play(self, play_set: PlaySet, concurrency: int) -> None:
         """Plays to the end, without any bot that stays down. `play_set` must know `self.bots`."""
