@@ -44,7 +44,7 @@ def web_bot(is_down):
         def do_POST(self):
             messages.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
             if (down := is_down(messages)) != "hang up":
-                self.send_response(503 if down else 200)
+                self.send_response(503 if down is True else down or 200)
                 self.end_headers()
                 if messages[-1]["type"] == "move" and not down:
                     self.wfile.write(answer_to(messages[-1]).encode())
@@ -60,7 +60,7 @@ def web_bot(is_down):
             http.shutdown()
 
 
-@pytest.mark.parametrize("how", [True, "hang up"])
+@pytest.mark.parametrize("how", [503, 530, "hang up"])
 def test_a_brief_outage_is_waited_out(server, tmp_path, how):
     with web_bot(lambda messages: 5 <= len(messages) < 9 and how) as (spec, messages):
         results = play(server, tmp_path, bots=["heuristic", spec], sets=2, jobs=1, concurrency=1)

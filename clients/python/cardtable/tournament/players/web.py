@@ -15,8 +15,8 @@ from cardtable.v1.view_pb2 import Move, View
 # How long a run waits for a bot that has gone down.
 DEFAULT_WAIT_TIME = 30.0
 _HEADERS = {"content-type": "application/json", "accept-encoding": "identity"}
-# What a busy server says, or a proxy whose server is restarting.
-_OUTAGE_STATUSES = (408, 429, 502, 503, 504)
+# What a busy server says, or a proxy whose server is restarting. Cloudflare has codes of its own.
+_OUTAGE_STATUSES = (408, 429, 502, 503, 504, *range(520, 531))
 
 
 class _Down(Misbehaved):
