@@ -75,12 +75,16 @@ def copy(
     except (StoreUnavailable, StoreDamaged) as error:
         sys.exit(f"cardtable store copy: {error}. Empty TO before you copy again.")
     print(f"Games copied: {counts['games']:,}. Notices copied: {counts['notices']:,}.")
+    if source_settings.redis_url and not counts.total():
+        print("If you expected some, check --redis-prefix and the URL's database number.")
 
 
 def _settings_for(place: str, options: Mapping[str, object]) -> Settings:
     if "://" in place:
         return flags.parse_settings({**options, "redis_url": place})
-    settings = flags.parse_settings({"redis_url": None, "data_file": place})
+    # The file's cap is a setting of the server that will use it.
+    uncapped = {"redis_url": None, "data_file": place, "max_data_file_mb": 10**8}
+    settings = flags.parse_settings(uncapped)
     if settings.data_file == IN_MEMORY:
         raise CopyFailed(f"{IN_MEMORY} keeps nothing. Name a file or a Redis URL.")
     return settings
@@ -98,6 +102,8 @@ async def _copy(source: Settings, target: Settings) -> Counter[str]:
             stack.push_async_callback(store.close)
             if not store.reached:
                 raise CopyFailed(f"{argument}: Redis is not ready, for the reason logged above.")
+            if await store.is_served():
+                raise CopyFailed(f"{argument}: a server is using this Redis. Stop it first.")
             return store
 
         return await copy_store(await opened(source, "FROM"), await opened(target, "TO"))

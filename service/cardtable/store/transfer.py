@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from cardtable.store.backends import NOTICE_HEADER, IndexUpdate
 from cardtable.store.base import Store
+from cardtable.store.due import Outage
 from cardtable.store.games import Commit, IdempotencyRecord, Outcome
 
 _ITEMS_AT_ONCE = 64
@@ -49,7 +50,14 @@ class SavedWebhookCursor(NamedTuple):
     cursor: str
 
 
-Extra: TypeAlias = SavedRecord | SavedNotices | SavedWebhookCursor
+class SavedHeartbeat(NamedTuple):
+    """When clocks last ran, so that no seat is charged for the time since. It follows the games."""
+
+    polled_at: int
+    outages: Sequence[Outage]
+
+
+Extra: TypeAlias = SavedRecord | SavedNotices | SavedWebhookCursor | SavedHeartbeat
 
 
 class CopyableStore(Store, Protocol):
@@ -58,6 +66,9 @@ class CopyableStore(Store, Protocol):
 
     async def restore(self, item: Extra) -> None:
         """Adds what `GameStore.commit` cannot."""
+
+    async def is_served(self) -> bool:
+        """Whether a server is found to be using it."""
 
 
 class CopyFailed(Exception):
@@ -119,7 +130,7 @@ async def _restore_game(store: Store, game: SavedGame) -> None:
 
 
 async def _check_unchanged(source: Store, etags: list[tuple[str, str]]) -> None:
-    """A data file is locked against servers, but a Redis cannot be."""
+    """A data file is locked against servers, but one may start on a Redis at any time."""
     for start in range(0, len(etags), _ITEMS_AT_ONCE):
         batch = etags[start : start + _ITEMS_AT_ONCE]
         found = await asyncio.gather(*(source.games.etag(game_id) for game_id, _ in batch))

@@ -50,8 +50,7 @@ class RedisDueStore:
         await self._router.run(shard, command)
 
     async def call_roll(self, called_at: int) -> int:
-        names = (self._keys.roll_answers, self._keys.game(ROLL_CALL))
-        command = ("EVALSHA", scripts.ROLL_CALL, 2, *names, called_at)
+        command = ("EVALSHA", scripts.ROLL_CALL, 2, *self._keys.for_roll_call, called_at)
         silent: int = await self._router.run(shard_of(ROLL_CALL), command)
         return silent
 

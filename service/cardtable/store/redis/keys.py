@@ -62,6 +62,8 @@ class Keys:
         self.shards = [ShardKeys(stem, *(stem + name for name in names)) for stem in stems]
         # A sorted set of replicas, by the last roll call that each has answered.
         self.roll_answers = stems[shard_of(ROLL_CALL)] + "roll-answers"
+        # The keys that roll_call.lua takes.
+        self.for_roll_call = (self.roll_answers, self.game(ROLL_CALL))
         self.prefix = prefix
         self.backend = lru_cache(maxsize=256 * SHARDS)(self._backend)
 

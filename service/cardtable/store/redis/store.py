@@ -73,6 +73,9 @@ class RedisStore:
     async def restore(self, item: Extra) -> None:
         await RedisTransfer(self._router, self._keys).restore(item)
 
+    async def is_served(self) -> bool:
+        return await RedisTransfer(self._router, self._keys).is_served()
+
     def subscribe(self, topic: str) -> None:
         self._subscriber.want(topic, True)
 

@@ -1,12 +1,15 @@
 """Redis's side of a copy between stores."""
 
 import asyncio
+import json
 from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import suppress
 from functools import partial
+from operator import itemgetter
 
 from cardtable.store.backends import IndexUpdate
-from cardtable.store.base import SHARDS, StoreDamaged
-from cardtable.store.due import NOT_DUE
+from cardtable.store.base import SHARDS, StoreDamaged, StoreUnavailable, shard_of
+from cardtable.store.due import NOT_DUE, ROLL_CALL, Outage, with_outage
 from cardtable.store.games import IdempotencyRecord
 from cardtable.store.redis import scripts
 from cardtable.store.redis.keys import Keys
@@ -15,12 +18,14 @@ from cardtable.store.transfer import (
     NOTICES_PER_ITEM,
     Extra,
     SavedGame,
+    SavedHeartbeat,
     SavedNotices,
     SavedRecord,
     SavedWebhookCursor,
 )
 
 _GAMES_AT_ONCE = 32
+_ANSWER_SECONDS = 1.0
 
 
 class RedisTransfer:
@@ -29,12 +34,15 @@ class RedisTransfer:
         self._keys = keys
 
     async def export(self) -> AsyncGenerator[SavedGame | Extra, None]:
-        for shard, names in enumerate(await self._names_by_shard()):
+        names_by_shard = await self._names_by_shard()
+        for shard, names in enumerate(names_by_shard):
             async for game in self._games(shard, names):
                 yield game
             for name in names:
                 async for item in self._extras(shard, name):
                     yield item
+        if timed := [shard for shard, names in enumerate(names_by_shard) if "due" in names]:
+            yield await self._heartbeat(timed)
 
     async def restore(self, item: Extra) -> None:
         command: tuple[str | bytes | int, ...]
@@ -48,7 +56,35 @@ class RedisTransfer:
                 command = ("EVALSHA", scripts.RESTORE_NOTICES, 2, *names, backend, *entries)
             case SavedWebhookCursor(backend, cursor):
                 shard, command = 0, ("HSET", self._keys.webhook(backend), "cursor", cursor)
+            case SavedHeartbeat(polled_at, outages):
+                fields = ("polled_at", polled_at, "outages", json.dumps(outages))
+                for shard, keys in enumerate(self._keys.shards):
+                    await self._router.run(shard, ("HSET", keys.clock, *fields), durable=True)
+                return
         await self._router.run(shard, command, durable=True)
+
+    async def is_served(self) -> bool:
+        """Calls the roll. Only an answer counts, since a Redis's databases share channels."""
+        run, now = partial(self._router.run, shard_of(ROLL_CALL)), self._router.now()
+        # A full Redis refuses the script, and its games must still be able to leave.
+        with suppress(StoreUnavailable):
+            if await run(("EVALSHA", scripts.ROLL_CALL, 2, *self._keys.for_roll_call, now)):
+                await asyncio.sleep(_ANSWER_SECONDS)
+                return bool(await run(("ZCOUNT", self._keys.roll_answers, now, "+inf")))
+        return False
+
+    async def _heartbeat(self, shards: list[int]) -> SavedHeartbeat:
+        """One for all the shards, with the outages of each."""
+        polls, pairs = [], []
+        for shard in shards:
+            command = ("HMGET", self._keys.shards[shard].clock, "polled_at", "outages")
+            polled_at, stored = await self._router.run(shard, command)
+            polls.append(int(polled_at or 0))
+            pairs += json.loads(stored or "[]")
+        outages: list[Outage] = []
+        for start, end in sorted(pairs, key=itemgetter(1)):
+            outages = with_outage(outages, start, end)
+        return SavedHeartbeat(min(polls), outages)
 
     async def _names_by_shard(self) -> list[set[str]]:
         """The keys of each shard, without their stem. Each primary is scanned once."""

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from sqlite3 import Connection
 
 from cardtable.store.due import NOT_DUE, OUTAGE_MS, Claim, Outage, with_outage
@@ -22,8 +23,7 @@ class SqliteDueStore:
         self._counted_refusal = -math.inf
 
     async def load_heartbeat(self) -> None:
-        ((self._polled_at, outages),) = await self._database.select("SELECT * FROM heartbeat")
-        self._outages = [Outage(*pair) for pair in json.loads(outages)]
+        self._polled_at, self._outages = await self._database.read(read_heartbeat)
 
     async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
         time, outages, refusal = now(), self._outages, self._database.refused_at
@@ -34,9 +34,8 @@ class SqliteDueStore:
 
         def poll(sql: Connection) -> tuple[list[str], int]:
             # With no game due the disk is left to rest.
-            if had_outage or (beats and _has_due_games(sql)):
-                row = (time, json.dumps(outages))
-                sql.execute("UPDATE heartbeat SET polled_at = ?, outages = ?", row)
+            if had_outage or (beats and has_due_games(sql)):
+                keep_heartbeat(sql, time, outages)
             return _lease(sql, shard, time, time + lease_ms, limit)
 
         game_ids, next_due_at = await self._database.write(poll)
@@ -57,7 +56,16 @@ class SqliteDueStore:
         """There is no other replica to tell."""
 
 
-def _has_due_games(sql: Connection) -> bool:
+def read_heartbeat(sql: Connection) -> tuple[int, list[Outage]]:
+    polled_at, outages = sql.execute("SELECT polled_at, outages FROM heartbeat").fetchone()
+    return polled_at, [Outage(*pair) for pair in json.loads(outages)]
+
+
+def keep_heartbeat(sql: Connection, polled_at: int, outages: Sequence[Outage]) -> None:
+    sql.execute("UPDATE heartbeat SET polled_at = ?, outages = ?", (polled_at, json.dumps(outages)))
+
+
+def has_due_games(sql: Connection) -> bool:
     return bool(sql.execute("SELECT 1 FROM games WHERE due_at > 0 LIMIT 1").fetchone())
 
 

@@ -75,6 +75,10 @@ class SqliteStore:
     async def restore(self, item: Extra) -> None:
         await self._database.write(transfer.restore, item)
 
+    async def is_served(self) -> bool:
+        """The file's lock keeps servers out."""
+        return False
+
     def _announce(self, topic: str, etag: str | None) -> None:
         if topic in self._topics:
             self._listener(topic, etag)

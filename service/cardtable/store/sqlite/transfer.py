@@ -10,11 +10,13 @@ from cardtable.store.backends import NOTICE_HEADER, IndexUpdate
 from cardtable.store.games import IdempotencyRecord
 from cardtable.store.sqlite.backends import keep_webhook_cursor
 from cardtable.store.sqlite.database import Database, now
+from cardtable.store.sqlite.due import has_due_games, keep_heartbeat, read_heartbeat
 from cardtable.store.sqlite.games import keep_record
 from cardtable.store.transfer import (
     NOTICES_PER_ITEM,
     Extra,
     SavedGame,
+    SavedHeartbeat,
     SavedNotices,
     SavedRecord,
     SavedWebhookCursor,
@@ -24,7 +26,10 @@ from cardtable.store.transfer import (
 async def export(database: Database) -> AsyncGenerator[SavedGame | Extra, None]:
     query = "SELECT number FROM games WHERE expire_at > ? OR backend != ''"
     for (number,) in await database.select(query, now()):
-        yield await database.read(_read_game, number)
+        if game := await database.read(_read_game, number):
+            yield game
+    if await database.read(has_due_games):
+        yield SavedHeartbeat(*await database.read(read_heartbeat))
 
     time = now()
     query = "SELECT shard, key, value, expire_at FROM idempotency WHERE expire_at > ?"
@@ -57,17 +62,24 @@ def restore(sql: Connection, item: Extra) -> None:
                 sql.execute("INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         case SavedWebhookCursor(backend, cursor):
             keep_webhook_cursor(sql, backend, cursor)
+        case SavedHeartbeat(polled_at, outages):
+            keep_heartbeat(sql, polled_at, outages)
 
 
-def _read_game(sql: Connection, number: int) -> SavedGame:
+def _read_game(sql: Connection, number: int) -> SavedGame | None:
+    """None if it has expired, and been removed, since the export began."""
+
     def column(query: str) -> list[Any]:
         return [value for (value,) in sql.execute(query, (number,))]
 
-    game_id, etag, snapshot, expire_at, live, due_at, backend, prefix = sql.execute(
+    row = sql.execute(
         "SELECT id, etag, snapshot, expire_at, live, due_at, backend, last_notice_prefix "
         "FROM games WHERE number = ?",
         (number,),
     ).fetchone()
+    if not row:
+        return None
+    game_id, etag, snapshot, expire_at, live, due_at, backend, prefix = row
     log = column("SELECT entry FROM log WHERE game = ? ORDER BY position")
     parts = dict(sql.execute("SELECT name, value FROM parts WHERE game = ?", (number,)))
     entries = column("SELECT entry FROM index_entries WHERE game = ?")
