@@ -1,6 +1,7 @@
 """Backends' keys and caps, as an operator sets them."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -11,7 +12,8 @@ from tests.support.games import BOT, ONE_HAND, new_id
 from tests.support.metrics import samples
 from tests.support.ports import wait_until
 from tests.support.server_process import ServerProcess
-from tests.support.wire import Rest, refusal
+from tests.support.websocket import Socket
+from tests.support.wire import Grpc, Rest, refusal
 
 
 @pytest.mark.parametrize(
@@ -149,3 +151,25 @@ def test_each_backend_has_its_own_cap_which_a_rematch_counts_toward(shared_redis
             return {each.labels.get("backend"): each.value for each in counted}
 
         wait_until(lambda: live_games() == {None: 2, "a": 1, "b": 2}, "the counts")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("transport", [Rest, Grpc, Socket])
+def test_a_withdrawn_key_ends_the_watches_that_needed_it(tmp_path, backend_on, transport):
+    (path := tmp_path / "keys").write_text(f"a={key_of('a')}\n")
+    with ServerProcess(backend_keys_file=path) as server, ExitStack() as stack:
+        club = backend_on(server, transport, "a")
+        private, public = club.new_game(), club.new_game(private=False)
+        by_key, by_token, of_public = streams = [
+            stack.enter_context(club.api.watch(token, key=club.key, gameId=game.id))
+            for game, token in [(private, None), (private, private.host), (public, None)]
+        ]
+        for stream in streams:
+            stream.next()
+        path.write_text("a=secret-new\n")
+        wait_until(lambda: "backend keys changed" in server.log_text(), "the new key")
+        for game in (private, public):
+            game.call("PauseGame", game.host, paused=True)
+        assert refusal(by_key.next).reason == "INVALID_TOKEN"
+        assert by_token.next()["view"]["paused"]
+        assert of_public.next()["view"]["paused"]

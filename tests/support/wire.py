@@ -84,9 +84,9 @@ class Rest:
             raise _from_json(response.json())
         return response.json()
 
-    def watch(self, token=None, **fields):
+    def watch(self, token=None, key=None, **fields):
         """Returns once the watch has begun. Heartbeats are left out."""
-        response = self.http.send(self._request("Watch", fields, token), stream=True)
+        response = self.http.send(self._request("Watch", fields, token, key), stream=True)
         if response.status_code >= 400:
             raise _from_json(json.loads(response.read()))
         return Stream(self._updates(response), response.close)
@@ -125,9 +125,9 @@ class Grpc:
         except grpc.RpcError as error:
             raise from_rpc_error(error) from None
 
-    def watch(self, token=None, **fields):
+    def watch(self, token=None, key=None, **fields):
         request = ParseDict(fields, METHODS["Watch"].request_type())
-        metadata = tuple(_headers(token, None).items())
+        metadata = tuple(_headers(token, key).items())
         stream = self.stub.Watch(request, metadata=metadata, timeout=3 * PATIENCE)
         stream.initial_metadata()
         return Stream(self._updates(stream), stream.cancel)

@@ -62,7 +62,9 @@ class Tables:
         games, queries = GameCalls(repository, admission, limits), QueryCalls(repository, limits)
         moves, seats = MoveCalls(repository), SeatCalls(repository, limits)
         controls, rematches = ControlCalls(repository, limits), RematchCalls(repository, admission)
-        watches = WatchCalls(repository, self.feeds, self.presence, limits.heartbeat_seconds)
+        watches = WatchCalls(
+            repository, self.feeds, self.presence, self.backend_keys, limits.heartbeat_seconds
+        )
         backends = BackendCalls(repository, self.feeds, self._notice_feeds, self.backend_keys)
         self.watch = watches.watch
         self.handlers: dict[str, Handler] = {

@@ -79,7 +79,7 @@ class BackendCalls:
                 # With `kinds`, a read may have passed over all that it looked at.
                 shards = shards if reader.has_more else await poll.wait(time_left)
                 self._feeds.check_open()
-                if self._keys.name_of(caller.api_key) != caller.backend:
+                if self._keys.is_withdrawn(caller):
                     raise errors.backend_only("This call")
                 if not shards or time_left <= 0:
                     # Announcements can be late, so only the store can say that there is nothing.

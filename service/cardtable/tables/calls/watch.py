@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cardtable.runtime.workload import SLICE, Overloaded
 from cardtable.store.base import StoreUnavailable
+from cardtable.tables.model.backend_keys import BackendKeys
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.errors import invalid
 from cardtable.tables.model.validation import check_duration
@@ -35,11 +36,17 @@ class UpdateBatch(NamedTuple):
 
 class WatchCalls:
     def __init__(
-        self, repository: Repository, feeds: Feeds, presence: Presence, heartbeat_seconds: float
+        self,
+        repository: Repository,
+        feeds: Feeds,
+        presence: Presence,
+        keys: BackendKeys,
+        heartbeat_seconds: float,
     ) -> None:
         self._repository = repository
         self._feeds = feeds
         self._presence = presence
+        self._keys = keys
         self._heartbeat_seconds = heartbeat_seconds
 
     async def watch(
@@ -49,7 +56,7 @@ class WatchCalls:
 
         While the caller is waiting for a batch, updates may go through its outlet instead.
         """
-        game_id, cursor = request.game_id, Cursor(request, caller)
+        game_id, cursor = request.game_id, Cursor(request, caller, self._keys)
         with self._feeds.follow(game_id, cursor) as follower, ExitStack() as attendance:
             follower.outlet = outlet
             # Presence may have changed while the caller was reconnecting.
@@ -66,7 +73,7 @@ class WatchCalls:
             raise invalid("pageSize cannot be negative.", field="pageSize", min=0)
         count = min(request.page_size or _PAGE, _MAX_PAGE)
         wait_ms = check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
-        cursor = Cursor(request, caller)
+        cursor = Cursor(request, caller, self._keys)
         if not wait_ms:
             updates = await self._start(request.game_id, cursor, count)
         else:
@@ -118,6 +125,7 @@ class WatchCalls:
         give_up_at = now + seconds
         while now < give_up_at:
             self._feeds.check_open()
+            cursor.check_key()
             if feed.connected != cursor.connected:
                 return [cursor.tell_presence(feed.connected)]
             if feed.change_count == follower.seen_change_count and not cursor.is_behind:

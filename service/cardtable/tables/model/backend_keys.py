@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.tokens import digest
 
 
@@ -23,3 +24,7 @@ class BackendKeys:
         """Empty if it is no backend's."""
         # The look-up's timing could tell of a hash at most, and a hash is no key.
         return self._name_by_hash.get(digest(key), "") if self.names else ""
+
+    def is_withdrawn(self, caller: Caller) -> bool:
+        """Whether a call that began with a backend's key has outlasted that key."""
+        return bool(caller.backend) and self.name_of(caller.api_key) != caller.backend

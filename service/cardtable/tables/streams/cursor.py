@@ -1,6 +1,7 @@
 """A reader's place in a game's history."""
 
 from cardtable.engine.errors import Refusal
+from cardtable.tables.model.backend_keys import BackendKeys
 from cardtable.tables.model.caller import Caller
 from cardtable.tables.model.config import TableConfig
 from cardtable.tables.model.errors import invalid
@@ -28,7 +29,9 @@ async def read_page(repository: Repository, game_id: str, version: int | None, c
 
 
 class Cursor:
-    def __init__(self, request: WatchRequest | ListUpdatesRequest, caller: Caller) -> None:
+    def __init__(
+        self, request: WatchRequest | ListUpdatesRequest, caller: Caller, keys: BackendKeys
+    ) -> None:
         if request.views not in Views.values():
             raise invalid(
                 "views is not one of its choices.", field="views", choices=Views.keys()[1:]
@@ -45,6 +48,7 @@ class Cursor:
         self.is_finished = False
         self.expire_at = 0
         self._caller = caller
+        self._keys = keys
         self._views = request.views
         self._config: TableConfig | None = None
 
@@ -67,9 +71,17 @@ class Cursor:
         """Finds the reader's seat, or refuses a reader who may not see the game."""
         self.seat, self._config = config.viewer(self._caller), config
 
+    def check_key(self) -> None:
+        """A reader whose backend key has been withdrawn goes on only as if it had sent none."""
+        if self._keys.is_withdrawn(self._caller):
+            self._caller = Caller(self._caller.token)
+            if self._config:
+                self.authorize(self._config)
+
     def advance(self, page: Page) -> list[EncodedUpdate]:
         """Moves past the page, and returns it as the reader may see it."""
         table = page.table
+        self.check_key()
         # A token can only be replaced along with the config, which never changes in place.
         if table.config is not self._config:
             self.authorize(table.config)
