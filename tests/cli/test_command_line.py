@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from cardtable.cli.main import SUBCOMMANDS
+from cardtable.server.flags import misspelt_variables
 from cardtable.server.settings_command import settings_command
 from tests.cli.command import run_here
 
@@ -53,6 +54,7 @@ def test_scipy_is_loaded_only_when_figures_are_worked_out():
     ("arguments", "words"),
     [
         ("--redis-pasword=hunter2", "did you mean --redis-password"),
+        ("--max-memory-store-mb 64", "did you mean --max-data-file-mb"),
         ("--redis-pass hunter2", "no flag --redis-pass"),
         ("--api-keys one hunter2", "a value has no flag"),
         ("--api-keys --redis-password=hunter2", "--api-keys needs a value"),
@@ -64,6 +66,15 @@ def test_serve_refuses_stray_arguments_without_quoting_them(capsys, arguments, w
     assert status == 2
     assert words in err
     assert "hunter2" not in out + err
+
+
+def test_a_variable_that_is_no_setting_is_matched_with_the_likely_one(monkeypatch):
+    for name in ("MAX_MEMORY_STORE_MB", "REDIS_URI", "HTTP_PORT", "SERVICE_HOST"):
+        monkeypatch.setenv(f"CARDTABLE_{name}", "1")
+    assert misspelt_variables() == {
+        "CARDTABLE_MAX_MEMORY_STORE_MB": "CARDTABLE_MAX_DATA_FILE_MB",
+        "CARDTABLE_REDIS_URI": "CARDTABLE_REDIS_URL",
+    }
 
 
 def test_only_the_flags_given_are_passed_on_and_the_last_of_a_kind_wins():

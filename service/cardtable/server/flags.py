@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from cardtable.store.redis.target import Target
 
 _SERVICE_LINK = re.compile("(tcp|udp|sctp)://")
+# Settings whose successor has too different a name to be suggested by its spelling.
+_REPLACED = {"max_memory_store_mb": "max_data_file_mb"}
 _HOST = re.compile(r"[\w.:%-]+")
 
 
@@ -73,13 +75,18 @@ def misspelt_variables() -> dict[str, str]:
 
     They cannot stop the start, since Kubernetes and the clients use the same prefix.
     """
-    known = [name.upper() for name in Settings.model_fields]
-    others = {n.removeprefix("CARDTABLE_") for n in os.environ if n.startswith("CARDTABLE_")}
+    names = {n.removeprefix("CARDTABLE_").lower() for n in os.environ if n.startswith("CARDTABLE_")}
     return {
-        _variable(name): _variable(close)
-        for name in sorted(others.difference(known))
-        for close in difflib.get_close_matches(name, known, n=1, cutoff=0.85)
+        _variable(name): _variable(likely)
+        for name in sorted(names.difference(Settings.model_fields))
+        if (likely := likely_setting(name, cutoff=0.85))
     }
+
+
+def likely_setting(name: str, cutoff: float = 0.6) -> str | None:
+    """The setting that an unknown name probably means."""
+    close = difflib.get_close_matches(name, Settings.model_fields, n=1, cutoff=cutoff)
+    return _REPLACED.get(name) or next(iter(close), None)
 
 
 def warnings(settings: Settings) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """A command with one flag for each setting. Its errors never quote a value, which may be secret."""
 
-import difflib
 import re
 from collections.abc import Callable
 from inspect import Parameter, Signature
@@ -11,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from cardtable.server.command_line import new_app
-from cardtable.server.flags import flag_of
+from cardtable.server.flags import flag_of, likely_setting
 from cardtable.server.settings import Settings
 
 _FLAGS = [flag_of(name) for name in Settings.model_fields]
@@ -65,5 +64,5 @@ def _about_stray(argument: str) -> str:
     name = argument.partition("=")[0]
     if not re.fullmatch(r"--?[\w-]+", name):
         return "a value has no flag before it"
-    close = difflib.get_close_matches(name, _FLAGS, n=1)
-    return f"there is no flag {name}" + (f"; did you mean {close[0]}?" if close else "")
+    likely = likely_setting(name.lstrip("-").replace("-", "_"))
+    return f"there is no flag {name}" + (f"; did you mean {flag_of(likely)}?" if likely else "")
