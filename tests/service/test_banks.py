@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from cardtable.engine.moves import legal_moves
 from cardtable.store.due import with_outage
 from cardtable.v1.event_pb2 import CAUSE_CLOCK, CAUSE_HOUSE_BOT
@@ -13,7 +15,8 @@ SEATS, BANK, INCREMENT, BOT_DELAY, SHORTEST_TURN = 3, 20_000, 2000, 5000, 100
 class Model:
     """A seat's bank is what it had when its turn began, less the playable time since."""
 
-    def __init__(self):
+    def __init__(self, cap):
+        self.cap, self.is_owed_a_turn = cap, False
         self.at_turn_start, self.used, self.turn = [BANK] * SEATS, 0, 0
         self.is_paused, self.away, self.bots = False, set(), set()
 
@@ -25,7 +28,8 @@ class Model:
 
     @property
     def allowed(self):
-        return max(self.at_turn_start[self.turn], SHORTEST_TURN)
+        bank = max(self.at_turn_start[self.turn], SHORTEST_TURN)
+        return min(bank, self.cap or bank)
 
     @property
     def is_running(self):
@@ -36,12 +40,21 @@ class Model:
         if self.is_running:
             self.used = min(self.used + milliseconds, self.allowed)
 
+    def outage(self):
+        self.is_owed_a_turn |= bool(self.cap) and self.is_running
+
+    def change(self):
+        """The first change after an outage starts the turn again. The bank gets nothing back."""
+        if self.is_owed_a_turn:
+            self.end_turn(0, self.turn)
+
     def end_turn(self, increment, next_turn):
         self.at_turn_start = self.banks
         self.at_turn_start[self.turn] += increment
-        self.used, self.turn = 0, next_turn
+        self.used, self.turn, self.is_owed_a_turn = 0, next_turn, False
 
     def replace(self, seat, is_bot):
+        self.change()
         if seat == self.turn:
             self.end_turn(0 if is_bot else self.used, seat)
         self.away.discard(seat)
@@ -49,8 +62,8 @@ class Model:
 
 
 class Scene:
-    def __init__(self, tables, store, chance):
-        self.tables, self.store, self.chance, self.model = tables, store, chance, Model()
+    def __init__(self, tables, store, chance, cap):
+        self.tables, self.store, self.chance, self.model = tables, store, chance, Model(cap)
         self.game_id, self.timeouts = "", 0
 
     async def call(self, name, token, **fields):
@@ -61,6 +74,7 @@ class Scene:
 
     async def create(self):
         clock = {"bank": {"seconds": BANK // 1000}, "increment": {"seconds": INCREMENT // 1000}}
+        clock["turn"] = {"seconds": self.model.cap // 1000}
         table = {"seats": [{}] * SEATS, "clock": clock, "bot_delay": {"seconds": BOT_DELAY // 1000}}
         game = await call(self.tables, "NewGame", None, spades={}, seed="banks", **table)
         self.game_id, self.host = game.game_id, game.host_token
@@ -76,6 +90,7 @@ class Scene:
         start = self.store.time
         self.store.time += self.chance.choice([2001, 90_000])
         self.store.outages = with_outage(self.store.outages, start, self.store.time)
+        self.model.outage()
 
     async def move(self):
         model, seat = self.model, self.model.turn
@@ -86,12 +101,15 @@ class Scene:
             model.end_turn(INCREMENT, made.view.turn)
 
     async def pause(self):
-        self.model.is_paused = self.chance.random() < 0.3
+        if (self.chance.random() < 0.3) != self.model.is_paused:
+            self.model.change()
+            self.model.is_paused ^= True
         await self.call("PauseGame", self.host, paused=self.model.is_paused)
 
     async def step_away(self):
         seat = self.chance.randrange(SEATS)
         if seat not in self.model.bots:
+            self.model.change()
             self.model.away ^= {seat}
             await self.call("SetAway", self.tokens[seat], away=seat in self.model.away)
 
@@ -106,6 +124,7 @@ class Scene:
     async def renew_token(self):
         seat = self.chance.randrange(SEATS)
         if seat not in self.model.bots:
+            self.model.change()
             renewed = await self.call("ReplaceSeat", self.tokens[seat], seat=seat, new_token=True)
             self.tokens[seat] = renewed.token
 
@@ -119,8 +138,12 @@ class Scene:
         page = await self.call("ListUpdates", None, after=before.etag)
         events = [event for update in page.updates for event in update.events]
         cause = events[0].cause if events and not events[0].HasField("clock_restarted") else None
-        if cause == CAUSE_CLOCK:
+        if events and not cause:
+            model.change()
+            assert model.used < model.allowed
+        elif cause == CAUSE_CLOCK:
             assert is_out_of_time
+            assert not model.is_owed_a_turn
             self.timeouts += 1
         elif is_out_of_time and model.turn not in model.away:
             assert self.store.time - self.store.outages[-1].end < 2000
@@ -138,11 +161,12 @@ class Scene:
             assert view.deadline.ToMilliseconds() == self.store.time + model.allowed - model.used
 
 
-async def test_banks_agree_with_the_time_that_each_seat_has_used():
+@pytest.mark.parametrize("cap", [0, 8000])
+async def test_banks_agree_with_the_time_that_each_seat_has_used(cap):
     timeouts = 0
     async with staged_tables() as (tables, store):
         for seed in range(15):
-            scene = Scene(tables, store, chance := random.Random(seed))
+            scene = Scene(tables, store, chance := random.Random(seed), cap)
             await scene.create()
             controls = [scene.pause, scene.step_away, scene.replace, scene.renew_token]
             steps = [
