@@ -9,7 +9,7 @@ from cardtable.client import Client
 from cardtable.store.backends import Position
 from cardtable.store.base import SHARDS
 from cardtable.tables.backends.cursors import write_cursor
-from cardtable.v1.backend_pb2 import OverNotice
+from cardtable.v1.backend_pb2 import ExpiredNotice, OverNotice
 from cardtable.v1.view_pb2 import END_REASON_ADJUDICATED
 from tests.support.club_process import FOLDER, ClubProcess
 from tests.support.ports import free_port, wait_until
@@ -76,6 +76,7 @@ def test_with_a_webhook_a_player_who_walks_off_forfeits_and_each_device_keeps_it
         assert (row["games"], game.result.reason) == (1, END_REASON_ADJUDICATED)
         tokens = [ada.post(f"/games/{game.game_id}/seat").json()["token"] for _ in range(2)]
         assert [backend.get_view(game.game_id, token).seat for token in tokens] == [0, 0]
+        assert all(ada.post(f"/games/{game.game_id}/seat").is_success for _ in range(8))
 
 
 def test_a_side_that_forfeits_while_it_leads_ranks_below_the_winners(monkeypatch):
@@ -84,3 +85,11 @@ def test_a_side_that_forfeits_while_it_leads_ranks_below_the_winners(monkeypatch
 
     result = {"winners": [1, 3], "losers": [0, 2], "points": [200, 10, 200, 10]}
     assert ranks(OverNotice(result=result | {"forfeited_seat": 0})) == [3, 0, 2, 0]
+
+
+def test_a_game_that_expires_on_a_bots_turn_is_lost_by_the_player_who_left(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER)
+    from club.notices import as_forfeit
+
+    players = [{"seat": 0, "away": True}, *({"seat": n, "bot": "heuristic"} for n in (1, 2, 3))]
+    assert sorted(as_forfeit(ExpiredNotice(players=players, turn=1)).result.losers) == [0, 2]

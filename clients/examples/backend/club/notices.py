@@ -17,7 +17,7 @@ async def handle(database: sqlite3.Connection, client: AsyncClient, notice: Noti
     if notice.HasField("over"):
         ratings.count(database, notice.game_id, notice.over)
     elif notice.expired.HasField("turn"):
-        ratings.count(database, notice.game_id, _as_forfeit(notice.expired))
+        ratings.count(database, notice.game_id, as_forfeit(notice.expired))
     elif notice.away.away:
         await _forfeit_if_away(client, notice.game_id, notice.away.seat)
 
@@ -56,13 +56,17 @@ async def _forfeit_if_away(client: AsyncClient, game_id: str, seat: int) -> None
             await client.resign(game_id, seat=seat)
 
 
-def _as_forfeit(expired: ExpiredNotice) -> OverNotice:
-    """A game that expired is lost by the seat that it waited for, and by the partner opposite."""
-    losers = {expired.turn, (expired.turn + 2) % 4}
+def as_forfeit(expired: ExpiredNotice) -> OverNotice:
+    """A game that expired is lost by the seat that it waited for, and by the partner opposite.
+
+    Once every person is away the game stands still, even on a bot's turn, so those come first.
+    """
+    seat = next((player.seat for player in expired.players if player.away), expired.turn)
+    losers = {seat, (seat + 2) % 4}
     result = Result(
         winners=set(range(4)) - losers,
         losers=losers,
-        forfeited_seat=expired.turn,
+        forfeited_seat=seat,
         points=expired.points,
     )
     return OverNotice(result=result, players=expired.players)

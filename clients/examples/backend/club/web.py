@@ -1,6 +1,7 @@
 """The club's own HTTP API. The backend's key never leaves this server."""
 
 import sqlite3
+from functools import partial
 
 from google.protobuf.json_format import ParseDict
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -45,9 +46,14 @@ def create_app(
         player_id, game_id = _player_id(request), request.path_params["game_id"]
         for player in (await client.get_view(game_id)).players:
             if player.player_id == player_id:
-                grant = await client.replace_seat(
-                    game_id, "", player.seat, new_token=True, keep_tokens=True
-                )
+                new_token = partial(client.replace_seat, game_id, "", player.seat, new_token=True)
+                try:
+                    grant = await new_token(keep_tokens=True)
+                except CardtableError as error:
+                    if error.reason != "TOO_MANY_TOKENS":
+                        raise
+                    # Better to sign the other devices out than to lock this one out.
+                    grant = await new_token()
                 return JSONResponse({"seat": grant.seat, "token": grant.token})
         raise HTTPException(403, "You have no seat in this game.")
 
