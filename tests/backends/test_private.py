@@ -158,3 +158,8 @@ def test_repeating_a_call_shows_nothing_to_someone_who_has_left(club):
     assert "view" in game.call("ReplaceSeat", token, **leave)
     assert "view" not in game.call("ReplaceSeat", token, **leave)
     assert "view" not in game.call("JoinGame", None, club.api, inviteCode=game.invite, **join)
+
+
+def test_a_guest_who_finds_a_private_table_full_is_told_how_to_watch(club):
+    refused = refusal(club.new_game().join)
+    assert (refused.reason, "watch token" in refused.message) == ("TABLE_FULL", True)

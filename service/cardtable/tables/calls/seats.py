@@ -218,7 +218,10 @@ def _free_seat(setup: Setup, wanted: int | None) -> int:
     if wanted is None:
         if not free:
             state = f"taken or {_KEPT}" if kept else "taken"
-            raise Refusal("TABLE_FULL", f"Every seat is {state}. You can still watch the game.")
+            advice = "You can still watch the game"
+            if setup.frame.private:
+                advice = "To watch, ask the host for the watch token"
+            raise Refusal("TABLE_FULL", f"Every seat is {state}. {advice}.")
         return free[0]
     check_seat(wanted, len(setup.seats), "seat")
     if wanted not in free:
