@@ -50,6 +50,19 @@ def test_the_host_is_called_back_and_starts_the_clock(visit, server, expect):
     friend.wait_until("tones")
 
 
+def test_a_rematchs_clock_waits_for_a_host_who_had_to_wait(visit, server, expect):
+    clock = {"turn": "600s", "onTimeout": "TIMEOUT_ACTION_FORFEIT"}
+    game = Game.create(server, stortok={}, seats=[{}, {}], clock=clock, allowRematch=True)
+    game.call("POST", "/resign", game.tokens[1], json={})
+    host = visit().sit(game)
+    host.press("Rematch")
+    expect(host.page.get_by_text("Waiting for Player 2")).to_be_visible()
+    assert "deadline" not in game.call("POST", "/rematch", game.tokens[1], json={})["view"]
+    expect(host.page).to_have_title(re.compile("^Everyone is seated"))
+    host.press("Start the game")
+    expect(host.page.get_by_role("timer")).to_be_visible()
+
+
 def test_a_newcomer_does_not_inherit_a_spent_clock(visit, server, expect):
     game = Game.create(server, stortok={}, seats=[{}, {}], clock={"turn": "600s"}, firstDealer=0)
     host = visit().sit(game)

@@ -102,6 +102,10 @@ export async function leaveSeat(table: SavedTable, seat: number): Promise<void> 
 
 export async function rematch(table: SavedTable): Promise<void> {
   const { gameId, view } = await asPlayer(table).rematch();
+  // A host who has to wait may look away, so the clock waits for them as in the first game.
+  if (table.hostToken && view?.clock && view.status === "GAME_STATUS_WAITING") {
+    await asHost({ ...table, gameId }).pause({ paused: true });
+  }
   // The host may have given the seat to someone else meanwhile.
   const hasSeat = view?.seat !== undefined;
   followRematch(hasSeat ? table : { ...table, seat: undefined, token: undefined }, gameId);
