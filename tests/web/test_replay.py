@@ -79,6 +79,7 @@ def test_all_the_hands_of_a_long_game_take_one_call_and_keep_the_step(visit, ser
     step = [me.page.locator(part).inner_text() for part in (".heading p", ".replay p")]
     posts = []
     me.page.on("request", lambda call: call.method == "POST" and posts.append(call.url))
+    me.page.route("**/record", lambda call: call.abort())
     me.follow("All hands")
     me.page.locator(".all-hands").wait_for()
     assert [me.page.locator(part).inner_text() for part in (".heading p", ".replay p")] == step

@@ -1,4 +1,5 @@
-import type { ExpandRecordResponse, GameRecord } from "@cardtable/client";
+import type { ExpandRecordResponse, Game, GameRecord } from "@cardtable/client";
+import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Refusal } from "../refusal";
 import { readRecord } from "../replay/file";
@@ -19,13 +20,10 @@ interface Loaded {
 /** A finished game on this server, with all the hands. */
 export function GameRecordReplay({ table }: { table: SavedTable }) {
   const game = server.game(table.gameId, table.hostToken ?? table.token);
-  const { value, failure } = useLoaded(async (signal) => {
-    const loading = [game.record({ signal }), game.expandRecord({ signal })] as const;
-    const [record, expanded] = await Promise.all(loading);
-    return { record, expanded };
-  });
+  const { value: expanded, failure } = useLoaded((signal) => game.expandRecord({ signal }));
   if (failure) return <Failure error={failure} title="The hands cannot be shown" />;
-  return value ? <RecordReplay {...value} table={table} /> : <Loading text="Dealing the hands…" />;
+  if (!expanded) return <Loading text="Dealing the hands…" />;
+  return <RecordReplay expanded={expanded} table={table} menu={<FetchedSave game={game} />} />;
 }
 
 async function load(file: Blob): Promise<Loaded> {
@@ -42,7 +40,8 @@ async function load(file: Blob): Promise<Loaded> {
 export function RecordFileReplay() {
   const [loaded, setLoaded] = useState<Loaded>();
   const { run, busy, error } = useAction();
-  if (loaded) return <RecordReplay {...loaded} />;
+  if (loaded)
+    return <RecordReplay expanded={loaded.expanded} menu={<Save record={loaded.record} />} />;
   return (
     <Page title="Replay a saved record">
       <div class="panel">
@@ -64,14 +63,29 @@ export function RecordFileReplay() {
   );
 }
 
-function RecordReplay({ record, expanded, table }: Loaded & { table?: SavedTable }) {
+interface ReplayProps {
+  expanded: ExpandRecordResponse;
+  table?: SavedTable;
+  menu: ComponentChildren;
+}
+
+function RecordReplay({ expanded, table, menu }: ReplayProps) {
   const steps = useMemo(() => stepsWithAllHands(expanded), [expanded]);
+  const back = table && links.replay(table);
+  return <Player steps={steps} gameId={table?.gameId} back={back} menu={menu} />;
+}
+
+/** Only saving needs the record itself, so the hands do not wait for it. */
+function FetchedSave({ game }: { game: Game }) {
+  const { value: record } = useLoaded((signal) => game.record({ signal }));
+  return record ? <Save record={record} /> : null;
+}
+
+function Save({ record }: { record: GameRecord }) {
   const file = useMemo(() => encodeURIComponent(JSON.stringify(record)), [record]);
-  const save = (
+  return (
     <a class="button" href={`data:application/json,${file}`} download={`${record.gameId}.json`}>
       Save
     </a>
   );
-  const back = table && links.replay(table);
-  return <Player steps={steps} gameId={table?.gameId} back={back} menu={save} />;
 }
