@@ -93,6 +93,8 @@ def test_the_score_sheet_has_the_start_each_nil_and_the_bags(visit, server, expe
     for name, taken in zip(("You", "Sam"), hand["tricksWon"][::2], strict=True):
         outcome = f"took {taken} on a nil: −100" if taken else "made a nil: +100"
         expect(me.result).to_contain_text(f"{name} {outcome}")
+        nil = me.page.locator(".sheet .nil", has_text=name)
+        expect(nil).to_contain_text("nil −100" if taken else "nil +100")
     rows = me.page.locator(".sheet tbody tr")
     expect(rows.first).to_have_text("Start9003 bags8501 bag")
     expect(rows.last.locator("td").last).to_contain_text(f"{hand['sides'][1]['bags']} bag")
@@ -105,6 +107,18 @@ def test_players_of_one_name_are_told_apart(visit, server, expect):
     me.open().page.get_by_label("Your name").fill("\u200b")
     me.press("Deal")
     expect(me.alert).to_contain_text("That name cannot be shown.")
+
+
+def test_a_name_that_is_cut_short_keeps_its_number(visit, server):
+    seats = [{"name": name} for name in ("Robin", "Alexandrina", "Sam", "Alexandrina")]
+    me = visit(size=PHONE).sit(Game.create(server, stortok={}, seats=seats))
+    name = me.page.locator(".seat[data-seat='1'] .name")
+    assert name.text_content() == "Alexandrina (2)"
+    whole, given = (
+        part.evaluate("part => part.scrollWidth > part.clientWidth")
+        for part in (name, name.get_by_text("Alexandrina", exact=True))
+    )
+    assert (whole, given) == (False, True)
 
 
 def test_hints_are_given_if_the_host_allows_them(visit, server, expect):

@@ -5,6 +5,7 @@ import type { SavedTable } from "../storage";
 import { Button } from "../widgets/button";
 import { DialogButton } from "../widgets/dialog";
 import { useAction } from "../widgets/hooks";
+import { Name } from "../widgets/name";
 import { Alert } from "../widgets/page";
 import { ShareLink } from "../widgets/share-link";
 import { nameOf } from "../words";
@@ -93,7 +94,7 @@ function Actions({ view, table, onChange }: Props) {
     const replacing = `Give this seat (${name}) to a bot?${mayReturn ? ` ${SAME_INVITE}` : ""}`;
     return (
       <li key={seat}>
-        <bdi class="name">{name}</bdi>
+        <Name text={name} />
         {seating.isPerson(player) &&
           canStepAway(view, seat) &&
           action("Mark away", () => host.setAway({ seat, away: true }))}

@@ -2,6 +2,7 @@ import type { Player } from "@cardtable/client";
 import { gameOf } from "../games";
 import type { Frame } from "../live/frames";
 import { isConnected, type Presence } from "../live/presence";
+import { Name } from "../widgets/name";
 import { nameOf } from "../words";
 import { Bank, Countdown } from "./clocks";
 import { placeOf } from "./places";
@@ -65,9 +66,10 @@ export function Seat({ frame, player, presence }: Props) {
         )}
       </div>
       <div class="plate">
-        <bdi class="name" title={player.bot ? `${name} (${player.bot} bot)` : name}>
-          {kind === "PLAYER_KIND_OPEN" ? "Open" : name}
-        </bdi>
+        <Name
+          text={kind === "PLAYER_KIND_OPEN" ? "Open" : name}
+          title={player.bot ? `${name} (${player.bot} bot)` : name}
+        />
         {hasBegun && (
           <p class="facts">
             <game.SeatFacts view={view} seat={seat} />

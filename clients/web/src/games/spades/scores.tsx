@@ -1,5 +1,6 @@
 import type { View } from "@cardtable/client";
 import { Chips } from "../../table/chips";
+import { Name } from "../../widgets/name";
 import { counted, figure, signed, who, whoAll } from "../../words";
 import { type Board, bidText, boardOf, nilStake } from "./board";
 import { Passes } from "./passing";
@@ -36,11 +37,7 @@ function workings(view: View, hand: Hand, side: Side): string[] {
 }
 
 function Names({ view, seats }: { view: View; seats: number[] }) {
-  return seats.map((seat) => (
-    <bdi key={seat} class="name">
-      {who(view, seat)}
-    </bdi>
-  ));
+  return seats.map((seat) => <Name key={seat} text={who(view, seat)} />);
 }
 
 export function Summary({ view }: { view: View }) {
@@ -140,7 +137,10 @@ function Sheet({ view }: { view: View }) {
                     {takenBy(hand, side)} / {bidsOf(view, hand, side)}
                   </small>
                   {nils(view, hand, side).map(({ seat, points }) => (
-                    <small key={seat}>nil {signed(points)}</small>
+                    <small key={seat} class="nil">
+                      {side.seats.length > 1 && <Name text={who(view, seat)} />}
+                      nil {signed(points)}
+                    </small>
                   ))}
                   {side.bagPenalty < 0 && <small>bags {signed(side.bagPenalty)}</small>}
                   <small>{counted(side.bags, "bag")}</small>

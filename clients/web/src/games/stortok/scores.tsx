@@ -1,6 +1,7 @@
 import type { View } from "@cardtable/client";
 import { sorted } from "../../cards/names";
 import { Chips } from "../../table/chips";
+import { Name } from "../../widgets/name";
 import { counted, who } from "../../words";
 import { boardOf } from "./board";
 
@@ -23,7 +24,7 @@ export function Summary({ view }: { view: View }) {
         {losses.map((lost, seat) => (
           <tr key={seat}>
             <th scope="row" class="wide">
-              {who(view, seat)}
+              <Name text={who(view, seat)} />
             </th>
             <td class="figure">
               {isOnlyDeal ? inOnlyDeal(seat) : `${counted(lost, "deal")} lost`}
@@ -36,7 +37,7 @@ export function Summary({ view }: { view: View }) {
 }
 
 export function Notes({ view }: { view: View }) {
-  const { scoreSheet, knownCards, setAside, losses } = boardOf(view);
+  const { scoreSheet, knownCards, setAside, losses, rules } = boardOf(view);
   const chips = (cards: string[]) => <Chips view={view} cards={inOrder(view, cards)} />;
   const lostBy = (seat: number) =>
     scoreSheet.flatMap((deal) => (deal.loser === seat ? deal.dealNumber : [])).join(", ");
@@ -55,12 +56,12 @@ export function Notes({ view }: { view: View }) {
           {view.players.map(({ seat }) => (
             <tr key={seat}>
               <th scope="row" class="narrow">
-                {who(view, seat)}
+                <Name text={who(view, seat)} />
               </th>
               <td class="cards">{chips(knownCards[seat]?.cards ?? [])}</td>
               <td>
                 {losses[seat]}
-                {lostBy(seat) && <small>deal {lostBy(seat)}</small>}
+                {rules?.deals !== 1 && lostBy(seat) && <small>deal&nbsp;{lostBy(seat)}</small>}
               </td>
             </tr>
           ))}
