@@ -19,7 +19,7 @@ def race(means, handicaps=None, seed=0, noise=20, disasters=None):
         return Lap(outcomes, random.random(shape) < np.array(disasters or [0] * 9)[moves], 1.0)
 
     docked = dict(enumerate(handicaps or [0] * len(means)))
-    return best_move(docked, PLAYOUTS, run), sum(spent)
+    return best_move(docked, PLAYOUTS, run, risk=5), sum(spent)
 
 
 @pytest.mark.parametrize("seed", range(5))

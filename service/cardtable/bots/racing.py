@@ -17,9 +17,6 @@ AS_GOOD = 0.7
 # An earlier move is preferred: the leader is assumed to have one loss of this many points that
 # no guess has shown yet.
 UNSEEN_LOSS = 100
-# The handicap, in points, of a move that has led to a disaster which another move avoided. It is
-# small, since the outcomes already count the disaster, and a larger one gives up contracts.
-NEEDLESS_RISK = 5
 
 
 class Lap(NamedTuple):
@@ -30,10 +27,13 @@ class Lap(NamedTuple):
     point: float
 
 
-def best_move(handicaps: dict[int, float], playouts: int, run: Callable[[Any, int], Lap]) -> int:
+def best_move(
+    handicaps: dict[int, float], playouts: int, run: Callable[[Any, int], Lap], risk: float
+) -> int:
     """The first move that is as good as any, after each has had its handicap in points taken off.
 
-    `run` plays an array of moves out on so many new guesses.
+    `run` plays an array of moves out on so many new guesses. `risk` is the further handicap of a
+    move that has led to a disaster which another move avoided.
     """
     moves, docked = np.array(list(handicaps)), np.array(list(handicaps.values()))
     outcomes, risky = np.empty((0, len(moves))), np.zeros(len(moves), bool)
@@ -49,7 +49,7 @@ def best_move(handicaps: dict[int, float], playouts: int, run: Callable[[Any, in
         points.append(lap.point)
 
         point, tried = sum(points) / len(points), len(outcomes)
-        means = outcomes.mean(axis=0) - point * (docked + NEEDLESS_RISK * risky)
+        means = outcomes.mean(axis=0) - point * (docked + risk * risky)
         leader = means.argmax()
         errors = (outcomes - outcomes[:, [leader]]).std(axis=0) / tried**0.5
         gaps = means[leader] - means
