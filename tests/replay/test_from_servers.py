@@ -76,4 +76,4 @@ def test_a_tournaments_records_verify(replay, server, tmp_path):
     command = [sys.executable, "-m", "cardtable.cli", "tournament", *flags.split()]
     subprocess.run([*command, "--server", server.grpc_address, "--out", tmp_path], check=True)
     status, out, _ = replay(tmp_path, "--verify")
-    assert (status, out.splitlines()[-1]) == (0, "2 of 2 records verified.")
+    assert (status, out.splitlines()[-2]) == (0, "2 of 2 records verified.")

@@ -74,7 +74,7 @@ def test_a_control_a_move_and_the_clock_have_one_outcome(rpc, other, name):
         assert kinds(events).count(kind) == 1
         winner = next(event for event in events if event["version"] == 2)["cause"]
         winners[winner] += 1
-        assert (moved != "STALE_ETAG") == (winner == "CAUSE_PLAYER")
+        assert (moved not in ("STALE_ETAG", "GAME_PAUSED")) == (winner == "CAUSE_PLAYER")
         assert sum(e.get("seat") == 0 and "bid" in e.get("spades", {}) for e in events) <= 1
         if name != "SetAway":
             assert kinds(events)[-1] == kind

@@ -30,13 +30,14 @@ from tests.support.wire import Grpc
 @pytest.mark.slow
 def test_a_log_that_nobody_reads_loses_lines_and_stops_neither_calls_nor_sigterm(cleanup):
     command = [sys.executable, "-m", "cardtable.cli", "serve", "--grpc-port=0", "--http-port=0"]
-    command.append("--data-file=:memory:")
+    command += ["--data-file=:memory:", "--metrics-port=0"]
     process = cleanup.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
     cleanup.callback(process.kill)
     listening = json.loads(process.stdout.readline())
 
     class Server:
         grpc_address, http_url = listening["grpc"], listening["http"]
+        metrics_url = listening["metrics"]
 
     # Each is refused at once, and logged.
     calls = BatchRequest(calls=[{"get_view": {}}] * 1000)
