@@ -48,7 +48,7 @@ async def inflate(method: Method, data: bytes, encoding: str, hold: Hold) -> byt
     if name not in _COMPRESSIONS:
         problem = f"This server cannot read {quoted(name)} compression. Use gzip, deflate or none."
         raise Refusal("METHOD_NOT_ALLOWED", problem, choices=["gzip", "deflate", "identity"])
-    await hold.account.ledger.workload.pace(1 + method.max_bytes // _INFLATED_BYTES_PER_CALL)
+    await _await_turn(hold, 1 + method.max_bytes // _INFLATED_BYTES_PER_CALL)
     inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     try:
         inflated = inflater.decompress(data, method.max_bytes + 1)
@@ -70,8 +70,14 @@ async def parse_in_turn(
         return parse(method, data)
     if len(data) > method.max_bytes:
         raise too_large(method)
-    await hold.account.ledger.workload.pace(len(data) // budget.CALL_SIZED_BYTES)
+    await _await_turn(hold, len(data) // budget.CALL_SIZED_BYTES)
     # A parsed message keeps the values that later ones replaced, and a copy does not.
     compact = parse(method, data).SerializeToString()
     hold.add(len(compact) * budget.PARSED_RATIO)
     return method.request_type.FromString(compact)
+
+
+async def _await_turn(hold: Hold, calls: int) -> None:
+    """A body whose sender leaves while it waits is dropped, so a flood ends with its sender."""
+    if await hold.account.ledger.workload.pace(calls) and hold.account.has_left:
+        raise ClientDisconnect

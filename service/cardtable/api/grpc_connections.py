@@ -24,6 +24,8 @@ from cardtable.runtime.accounts import Account, Ledger
 _log = structlog.get_logger()
 
 _FORGET_SECONDS = 2
+# A few new connections have this much unhandled, and closing them would free nothing.
+_INNOCENT_BYTES = 256 * budget.KIB
 # `tcpi_bytes_received`, in Linux's `struct tcp_info`.
 _BYTES_RECEIVED = struct.Struct("128xQ")
 
@@ -69,7 +71,10 @@ class GrpcConnections:
             (received,) = _BYTES_RECEIVED.unpack(info.ljust(_BYTES_RECEIVED.size, b"\0"))
             if weight := self._weight(peer, received):
                 suspects.append((weight, peer, link.fileno()))
-        left, closed = sum(weight for weight, _, _ in suspects) * 3 / 4, 0
+        total = sum(weight for weight, _, _ in suspects)
+        if total < _INNOCENT_BYTES:
+            return
+        left, closed = total * 3 / 4, 0
         for weight, peer, descriptor in sorted(suspects, reverse=True):
             if left <= 0:
                 break

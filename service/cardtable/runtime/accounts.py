@@ -80,6 +80,7 @@ class Account:
         "_idle_size",
         "active_at",
         "calls",
+        "has_left",
         "held",
         "is_open",
         "ledger",
@@ -92,6 +93,8 @@ class Account:
         self.ledger = ledger
         self.peer = peer
         self.is_open = True
+        # An account stays open after its client has left, until the last of its calls ends.
+        self.has_left = False
         # Bytes of traffic, and how many of them are replies that the client has yet to take.
         self.held = self.unsent = 0
         self.calls = self.watchers = 0

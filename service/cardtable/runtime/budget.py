@@ -107,6 +107,10 @@ MAX_SILENT_PINGS = 2
 CALL_SIZED_BYTES = KIB
 # The calls that may start in one pass of the event loop, before busy peers must take turns.
 CALLS_PER_PASS = 32
+# uvloop accepts one connection in a pass. A newcomer would wait a pass for each one ahead of it.
+ACCEPTS_PER_PASS = 16
+# Enough for the newcomers and the pipelined requests of a pass, and some more.
+HTTP_REQUESTS_PER_PASS = 64
 # The calls that any peer may start in a pass, however busy it is.
 FREE_CALLS_PER_PASS = 4
 # After this much work in turns, the event loop is left to other calls.

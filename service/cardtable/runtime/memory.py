@@ -13,6 +13,8 @@ from cardtable.runtime.accounts import Ledger
 _STATM = Path("/proc/self/statm")
 HAS_PROC = _STATM.exists()
 
+_M_ARENA_MAX = -8
+
 _CALM_CHECK_SECONDS = 0.1
 _CHECK_SECONDS = 0.02
 _TRIM_SECONDS = 5
@@ -57,3 +59,9 @@ def _trim() -> None:
     """Returns freed memory to the system. glibc would keep it, and Python could not reuse it."""
     if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """glibc would give each of gRPC's threads a heap, whose free memory no other could use."""
+    if HAS_PROC and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)

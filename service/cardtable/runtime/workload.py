@@ -64,6 +64,8 @@ class Workload:
         # The calls started in this pass of the event loop, by peer and in all.
         self._started: dict[str, int] = {}
         self._started_total = 0
+        # The work that `pace` has been asked for in this pass, in calls.
+        self._paced = 0
         # In the order in which peers are next served.
         self._queues: dict[str, _Queue] = {}
         self._turns = asyncio.Lock()
@@ -106,10 +108,19 @@ class Workload:
         self._started_total += calls
         return self._started_total > allowance and own > budget.FREE_CALLS_PER_PASS
 
-    async def pace(self, calls: int) -> None:
-        """Comes before work worth that many calls. It waits only if the loop is crowded."""
-        if self.is_crowded(calls):
+    async def pace(self, calls: int) -> bool:
+        """Comes before reading a backlog or a large body, and says whether that had to wait.
+
+        No peer has any of this for free, since a flood may come from thousands of them. It is
+        counted apart from calls, so that it does not make a small call from the same peer wait.
+        """
+        if not self._paced:
+            asyncio.get_running_loop().call_soon(setattr, self, "_paced", 0)
+        self._paced += calls
+        must_wait = self._paced > budget.CALLS_PER_PASS
+        if must_wait:
             await self.turn()
+        return must_wait
 
     @asynccontextmanager
     async def bulk(self, request_bytes: int = 0) -> AsyncIterator[None]:

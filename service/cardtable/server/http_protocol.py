@@ -101,6 +101,7 @@ class HttpProtocol(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         self._is_lost, self._unparsed = True, b""
+        self._account.has_left = True
         self._unset_keepalive_if_required()
         self._stop_awaiting_request()
         if self._parsing:

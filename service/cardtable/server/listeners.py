@@ -195,7 +195,9 @@ class HttpListener:
         self._server = _EmbeddedUvicorn(config)
 
     async def start(self) -> None:
-        self._serving = asyncio.create_task(self._server.serve([self._socket]))
+        # Each descriptor gets one accept in a pass of the event loop.
+        copies = [self._socket.dup() for _ in range(budget.ACCEPTS_PER_PASS - 1)]
+        self._serving = asyncio.create_task(self._server.serve([self._socket, *copies]))
         while not self._server.started:
             if (await asyncio.wait([self._serving], timeout=0.005))[0]:
                 await self._serving

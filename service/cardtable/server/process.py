@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from cardtable.runtime.memory import share_one_heap
 from cardtable.server.replica import Addresses, Replica
 from cardtable.server.settings import Settings
 
@@ -29,6 +30,7 @@ def run_replica(
         threading.Thread(target=follow_owner, daemon=True).start()
         await replica.run(on_listening)
 
+    share_one_heap()
     if sys.platform == "win32":
         asyncio.run(run())
     else:

@@ -20,6 +20,7 @@ from cardtable.api.rest.responses import (
 from cardtable.engine.errors import Refusal
 from cardtable.engine.wording import listed
 from cardtable.protojson import to_json
+from cardtable.runtime import budget
 from cardtable.tables.model.caller import Caller
 
 _GAMES = "/v1/games/"
@@ -64,8 +65,9 @@ class Routes:
             game_id, slash, action = path.removeprefix(_GAMES).partition("/")
             path = f"{_GAMES}{{game_id}}{slash}{action}"
         method = self._routes.get((scope["method"], path))
-        if method not in MOVES:
-            await self._dispatcher.workload.pace(1)
+        workload = self._dispatcher.workload
+        if method not in MOVES and workload.is_crowded(1, budget.HTTP_REQUESTS_PER_PASS):
+            await workload.turn()
         if method is None:
             verbs = sorted(verb for verb, known in self._routes if known == path)
             if not verbs:

@@ -25,8 +25,10 @@ from cardtable.runtime.workload import current_peer
 
 _log = structlog.get_logger()
 
-# The most that is parsed in one go. As empty frames, this takes about as long as ten calls.
+# The most that is parsed in one go.
 _SLICE_BYTES = budget.KIB
+# As empty frames, this much takes about as long to parse as a call takes to answer.
+_BYTES_PER_CALL = 128
 # How long a closing socket's calls get to finish, and its client to read why it is closing.
 _CLOSING_SECONDS = 2.0
 
@@ -143,11 +145,12 @@ class SocketConnection(asyncio.Protocol):
             self._charge_input()
 
     async def _parse_in_turn(self, unparsed: bytearray) -> None:
-        frames = self._incoming.parse(unparsed[:_SLICE_BYTES])
+        size = min(len(unparsed), _SLICE_BYTES)
+        await self._dispatcher.workload.pace(1 + size // _BYTES_PER_CALL)
+        self._incoming.parse(unparsed[:_SLICE_BYTES])
         del unparsed[:_SLICE_BYTES]
         if self._protocol.writes:
             self._send_control_frames()
-        await self._dispatcher.workload.pace(1 + frames // 16)
         if len(unparsed) <= budget.MAX_UNPARSED_BYTES:
             self._resume_reading()
 
