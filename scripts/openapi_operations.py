@@ -88,7 +88,7 @@ REPLACEMENTS = {
 }
 PAUSES = {"Pause": {"paused": True}, "Resume": {"paused": False}}
 AWAYS = {"Step away": {"away": True}, "Come back": {"away": False}}
-RESIGNATIONS = {"Now": {}, "As the host, against a seat": {"seat": 1}}
+RESIGNATIONS = {"Now": {}, "Against a seat, with the host's token": {"seat": 1}}
 EXPANSIONS = {"A stored game": {"gameId": "GAME_ID"}}
 CALLS = {
     "ListRules": Call("Games", "List the rules", []),

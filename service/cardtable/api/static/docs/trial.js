@@ -12,11 +12,12 @@ const MAX_SHOWN_LENGTH = 200_000;
 const pretty = (value) => JSON.stringify(value, null, 2);
 
 export function trial({ verb, path, parameters, security, requestBody, responses, operationId }) {
-  // The calls that can answer HOST_ONLY are tried as the host.
+  // The calls that can answer HOST_ONLY are tried as the host, but resigning is mostly a player's.
+  const isHosts = 403 in responses && operationId !== "Resign";
   const schemes = security
     .flatMap(Object.keys)
     .filter((name) => name in CREDENTIALS)
-    .map((name) => (name === "token" && 403 in responses ? "hostToken" : name));
+    .map((name) => (name === "token" && isHosts ? "hostToken" : name));
   const inUrl = parameters.filter((each) => each.in !== "header");
   const output = element("pre", { tabIndex: 0 });
   const status = element("output", {});
