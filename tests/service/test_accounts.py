@@ -1,10 +1,15 @@
 """The ledger of connections' memory, and who gives way when the watchers' places are full."""
 
+import asyncio
 import random
 from collections import Counter
 
 import pytest
+from starlette.requests import ClientDisconnect
 
+from cardtable.api.bodies import parse_in_turn
+from cardtable.api.methods import NEW_GAME
+from cardtable.api.rest.json_in import parse_json
 from cardtable.runtime import budget
 from cardtable.runtime.accounts import Hold, Ledger
 from cardtable.runtime.budget import KIB, MIB
@@ -119,3 +124,26 @@ async def test_whatever_happens_the_bounds_hold_and_nothing_is_left_charged(ledg
         account.end()
     assert (ledger.traffic, ledger.places.count, ledger.places.bytes) == (0, 0, 0)
     assert ledger.workload.has_room
+
+
+def test_traffic_gives_way_to_memory_that_is_charged_to_nobody():
+    ledger = Ledger(Workload(0), 512 * MIB, 100, 100)
+    limits = []
+    for ledger.uncharged in (100 * MIB, 400 * MIB, 500 * MIB):
+        limits.append(ledger.max_traffic // MIB)
+    assert limits == [128, 48, 32]
+
+
+async def test_large_bodies_hold_up_no_small_call_and_are_dropped_if_their_senders_leave(ledger):
+    body = b'{"spades": {}}'.ljust(64 * KIB)
+    stays, leaves = (ledger.open("one address", None) for _ in range(2))
+    leaves.has_left = True
+    parsing = asyncio.gather(
+        *(parse_in_turn(NEW_GAME, body, parse_json, Hold(each, 0)) for each in (stays, leaves)),
+        return_exceptions=True,
+    )
+    await asyncio.sleep(0)
+    assert not ledger.workload.is_crowded(1)
+    parsed, dropped = await parsing
+    assert parsed.HasField("spades")
+    assert isinstance(dropped, ClientDisconnect)

@@ -1,6 +1,6 @@
 """gRPC reflection, with all that grpcurl needs: JSON names, methods and the details of errors."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +8,14 @@ import grpc
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.rpc import error_details_pb2
-from grpc_reflection.v1alpha import reflection
+from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
+
+from cardtable.runtime.workload import Workload, current_peer
 
 
-def add_reflection(server: grpc.aio.Server, service_names: Iterable[str]) -> None:
+def add_reflection(
+    server: grpc.aio.Server, service_names: Iterable[str], workload: Workload
+) -> None:
     """Python's stubs leave JSON names out, and without them grpcurl prints snake_case."""
     names = [*service_names, reflection.SERVICE_NAME]
     pool, added = descriptor_pool.DescriptorPool(), set()
@@ -30,7 +34,23 @@ def add_reflection(server: grpc.aio.Server, service_names: Iterable[str]) -> Non
     for name in names:
         add(descriptor_pool.Default().FindServiceByName(name).file)
     add(error_details_pb2.DESCRIPTOR)
-    reflection.enable_server_reflection(names, server, _PoolWithMembers(pool))  # type: ignore[arg-type]
+    servicer = _Reflection(names, _PoolWithMembers(pool), workload)
+    reflection_pb2_grpc.add_ServerReflectionServicer_to_server(servicer, server)  # type: ignore[no-untyped-call]
+
+
+class _Reflection:
+    """All of its streams together take one peer's turns, since no game waits for them."""
+
+    def __init__(self, names: list[str], pool: Any, workload: Workload) -> None:
+        self._servicer: Any = reflection.aio.ReflectionServicer(names, pool)
+        self._workload = workload
+
+    async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:
+        current_peer.set(reflection.SERVICE_NAME)
+        await self._workload.turn()
+        async for response in self._servicer.ServerReflectionInfo(requests, context):
+            yield response
+            await self._workload.turn()
 
 
 class _PoolWithMembers:

@@ -22,9 +22,10 @@ class Ledger:
     ) -> None:
         self.workload = workload
         self.max_bytes = max_bytes
-        self._shared_bytes = max_bytes - budget.OWN_BYTES
-        self.places = Places(max_watchers, self._shared_bytes - budget.MIN_TRAFFIC_BYTES)
+        self.places = Places(max_watchers, max_bytes - budget.OWN_BYTES - budget.MIN_TRAFFIC_BYTES)
         self.traffic = 0
+        # What the process holds beyond its charges, as last measured.
+        self.uncharged = 0
         self.accounts: set[Account] = set()
         # Connections closed to make room, since the metrics last took the count.
         self.shed = 0
@@ -32,7 +33,9 @@ class Ledger:
 
     @property
     def max_traffic(self) -> int:
-        return min(self._shared_bytes - self.places.bytes, budget.MAX_TRAFFIC_BYTES)
+        own_bytes = max(budget.OWN_BYTES, self.uncharged + budget.HEADROOM_BYTES)
+        room = self.max_bytes - own_bytes - self.places.bytes
+        return min(max(room, budget.MIN_TRAFFIC_BYTES), budget.MAX_TRAFFIC_BYTES)
 
     def open(self, peer: str, close: Callable[[], None], size: int = 0) -> "Account":
         """`close` must end the connection and its calls. `size` is what it costs when idle."""

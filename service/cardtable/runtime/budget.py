@@ -51,6 +51,8 @@ GRPC_CALL_BYTES = 21 * KIB
 BATCH_STREAM_BYTES = 10 * KIB
 # With its stream.
 SOCKET_BYTES = 18 * KIB
+# A buffer that grows and shrinks takes up to this many times what it holds.
+SOCKET_COPIES = 2
 BATCH_CALL_BYTES = 2 * KIB
 # What a watch or long poll adds to its call.
 WATCHER_BYTES = 7 * KIB
@@ -108,9 +110,9 @@ CALL_SIZED_BYTES = KIB
 # The calls that may start in one pass of the event loop, before busy peers must take turns.
 CALLS_PER_PASS = 32
 # uvloop accepts one connection in a pass. A newcomer would wait a pass for each one ahead of it.
-ACCEPTS_PER_PASS = 16
-# Enough for the newcomers and the pipelined requests of a pass, and some more.
-HTTP_REQUESTS_PER_PASS = 64
+ACCEPTS_PER_PASS = 8
+# The reading of backlogs and large bodies that one pass allows without turns, counted in calls.
+PACED_CALLS_PER_PASS = 16
 # The calls that any peer may start in a pass, however busy it is.
 FREE_CALLS_PER_PASS = 4
 # After this much work in turns, the event loop is left to other calls.

@@ -17,7 +17,7 @@ _M_ARENA_MAX = -8
 
 _CALM_CHECK_SECONDS = 0.1
 _CHECK_SECONDS = 0.02
-_TRIM_SECONDS = 5
+_TRIM_SECONDS = 0.5
 # If shedding did not help, it is tried again only when the process has grown by this much.
 _GROWTH_BYTES = 8 * budget.MIB
 # Slower growth than this between two checks leaves time to try trimming first.
@@ -47,7 +47,7 @@ async def guard_forever(ledger: Ledger, shed: Callable[[], None]) -> None:
         if is_in_danger():
             shed()
             settled = size
-        settled = min(settled, size)
+        settled, ledger.uncharged = min(settled, size), uncharged()
         await asyncio.sleep(_CALM_CHECK_SECONDS if size < budget.OWN_BYTES else _CHECK_SECONDS)
 
 

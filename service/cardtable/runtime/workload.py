@@ -117,7 +117,7 @@ class Workload:
         if not self._paced:
             asyncio.get_running_loop().call_soon(setattr, self, "_paced", 0)
         self._paced += calls
-        must_wait = self._paced > budget.CALLS_PER_PASS
+        must_wait = self._paced > budget.PACED_CALLS_PER_PASS
         if must_wait:
             await self.turn()
         return must_wait

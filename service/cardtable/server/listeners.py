@@ -113,7 +113,7 @@ class GrpcListener:
         service.add_to(self._server)
         self._health = _Health()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        add_reflection(self._server, [SERVICE.full_name, health.SERVICE_NAME])
+        add_reflection(self._server, [SERVICE.full_name, health.SERVICE_NAME], ledger.workload)
 
         # gRPC's own failure to bind names no cause.
         with bind(settings, "grpc_port", shared) as probe:

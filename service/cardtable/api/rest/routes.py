@@ -20,7 +20,6 @@ from cardtable.api.rest.responses import (
 from cardtable.engine.errors import Refusal
 from cardtable.engine.wording import listed
 from cardtable.protojson import to_json
-from cardtable.runtime import budget
 from cardtable.tables.model.caller import Caller
 
 _GAMES = "/v1/games/"
@@ -66,7 +65,7 @@ class Routes:
             path = f"{_GAMES}{{game_id}}{slash}{action}"
         method = self._routes.get((scope["method"], path))
         workload = self._dispatcher.workload
-        if method not in MOVES and workload.is_crowded(1, budget.HTTP_REQUESTS_PER_PASS):
+        if method not in MOVES and workload.is_crowded(1):
             await workload.turn()
         if method is None:
             verbs = sorted(verb for verb, known in self._routes if known == path)

@@ -131,8 +131,10 @@ class SocketConnection(asyncio.Protocol):
         messages, unparsed = self._incoming.messages, self._incoming.unparsed
         while messages or unparsed or not self.transport.is_closing():
             if messages:
+                # It stays in the queue, and so is charged for, until it is submitted or discarded.
                 await self._submit_in_turn(*messages[0])
-                messages.popleft()
+                if messages:
+                    messages.popleft()
             elif unparsed:
                 await self._parse_in_turn(unparsed)
             else:
@@ -166,7 +168,8 @@ class SocketConnection(asyncio.Protocol):
                 self._stream.refuse("", refusal, BINARY_FRAMES)
 
     def _charge_input(self) -> None:
-        charged, self._input_charge = self._input_charge, self._incoming.size()
+        charged = self._input_charge
+        self._input_charge = self._incoming.size() * budget.SOCKET_COPIES
         self._account.add(self._input_charge - charged)
 
     def _wake_reader(self) -> None:
@@ -248,6 +251,7 @@ class SocketConnection(asyncio.Protocol):
 
     def _abort(self) -> None:
         self.transport.abort()
+        self._incoming.discard()
         if self._serving:
             self._serving.cancel()
 

@@ -1,5 +1,7 @@
 """GetView, GetHint, GetRecord and ListRules."""
 
+from functools import cache
+
 from google.protobuf.message import DecodeError
 
 from cardtable.bots.registry import available_bots, house_bot
@@ -109,11 +111,8 @@ class QueryCalls:
     async def list_rules(
         self, request: api.ListRulesRequest, caller: Caller, response: api.ListRulesResponse
     ) -> None:
+        response.CopyFrom(_catalog())
         response.api_key_required = self._needs_key
-        for game in GAMES.values():
-            response.games.append(game.describe())
-            for bot in available_bots(game.name):
-                response.games[-1].bots.add(name=bot.name, description=bot.description)
 
     async def _add_score_sheet(self, view: View, table: Table) -> None:
         names = [parts.sheet_name(row) for row in range(1, table.sheet_rows + 1)]
@@ -144,3 +143,13 @@ class QueryCalls:
         # Any later versions only gave out tokens.
         await self._repository.read_in_pages(record.game_id, 1, table.position_version, take)
         record.moves = " ".join(words)
+
+
+@cache
+def _catalog() -> api.ListRulesResponse:
+    catalog = api.ListRulesResponse()
+    for game in GAMES.values():
+        catalog.games.append(game.describe())
+        for bot in available_bots(game.name):
+            catalog.games[-1].bots.add(name=bot.name, description=bot.description)
+    return catalog
