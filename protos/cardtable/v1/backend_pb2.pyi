@@ -221,7 +221,7 @@ class ListNoticesRequest(_message.Message):
     after: _builtins.str
     """After the page that had this `next_after`."""
     from_now: _builtins.bool
-    """After the newest notice, as when starting again after `NOTICES_LOST`."""
+    """After the newest notice, for a backend that wants none of the earlier ones."""
     page_size: _builtins.int
     """The most notices to return: 100 if left out, and never more than 1,000."""
     @_builtins.property

@@ -83,13 +83,13 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     call, or the compression is unknown.
     """
     STALE_ETAG: _ErrorReason.ValueType  # 29
-    """ABORTED: The game has changed since the etag given."""
+    """ABORTED: Since the etag given, the position has changed, or for `ReplaceSeat` anything has."""
     REQUEST_TOO_LARGE: _ErrorReason.ValueType  # 30
     """RESOURCE_EXHAUSTED: The request is over its call's size limit (HTTP 413)."""
     TOO_MANY_GAMES: _ErrorReason.ValueType  # 31
     """RESOURCE_EXHAUSTED: The cap on unfinished games is reached."""
     TOO_MANY_WATCHERS: _ErrorReason.ValueType  # 32
-    """RESOURCE_EXHAUSTED: The process's cap on watchers is reached."""
+    """RESOURCE_EXHAUSTED: The places for watchers are full, or this one's went to another."""
     RATE_LIMITED: _ErrorReason.ValueType  # 33
     """RESOURCE_EXHAUSTED: Games are being created, changed by a host or played by bots alone faster than the server allows."""
     STORE_FULL: _ErrorReason.ValueType  # 60
@@ -189,13 +189,13 @@ METHOD_NOT_ALLOWED: ErrorReason.ValueType  # 28
 call, or the compression is unknown.
 """
 STALE_ETAG: ErrorReason.ValueType  # 29
-"""ABORTED: The game has changed since the etag given."""
+"""ABORTED: Since the etag given, the position has changed, or for `ReplaceSeat` anything has."""
 REQUEST_TOO_LARGE: ErrorReason.ValueType  # 30
 """RESOURCE_EXHAUSTED: The request is over its call's size limit (HTTP 413)."""
 TOO_MANY_GAMES: ErrorReason.ValueType  # 31
 """RESOURCE_EXHAUSTED: The cap on unfinished games is reached."""
 TOO_MANY_WATCHERS: ErrorReason.ValueType  # 32
-"""RESOURCE_EXHAUSTED: The process's cap on watchers is reached."""
+"""RESOURCE_EXHAUSTED: The places for watchers are full, or this one's went to another."""
 RATE_LIMITED: ErrorReason.ValueType  # 33
 """RESOURCE_EXHAUSTED: Games are being created, changed by a host or played by bots alone faster than the server allows."""
 STORE_FULL: ErrorReason.ValueType  # 60

@@ -227,7 +227,7 @@ class NewGameResponse(_message.Message):
     game_id: _builtins.str
     """The game's id. Unless the game is private, anyone who has it can see the public view."""
     host_token: _builtins.str
-    """Deletes the game and replaces seats. It shows no cards."""
+    """Pauses, ends or deletes the game, and replaces or forfeits seats. It shows no cards."""
     invite_code: _builtins.str
     """Lets its holder take an open seat."""
     request_understood: _builtins.bool

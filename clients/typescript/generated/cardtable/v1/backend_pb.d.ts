@@ -390,7 +390,7 @@ export declare type ListNoticesRequest = Message<"cardtable.v1.ListNoticesReques
     case: "after";
   } | {
     /**
-     * After the newest notice, as when starting again after `NOTICES_LOST`.
+     * After the newest notice, for a backend that wants none of the earlier ones.
      *
      * @generated from field: bool from_now = 4;
      */
@@ -435,7 +435,7 @@ export declare type ListNoticesRequestJson = {
   after?: string;
 
   /**
-   * After the newest notice, as when starting again after `NOTICES_LOST`.
+   * After the newest notice, for a backend that wants none of the earlier ones.
    *
    * @generated from field: bool from_now = 4;
    */

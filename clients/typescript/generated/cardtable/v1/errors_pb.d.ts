@@ -221,7 +221,7 @@ export enum ErrorReason {
   METHOD_NOT_ALLOWED = 28,
 
   /**
-   * ABORTED: The game has changed since the etag given.
+   * ABORTED: Since the etag given, the position has changed, or for `ReplaceSeat` anything has.
    *
    * @generated from enum value: STALE_ETAG = 29;
    */
@@ -242,7 +242,7 @@ export enum ErrorReason {
   TOO_MANY_GAMES = 31,
 
   /**
-   * RESOURCE_EXHAUSTED: The process's cap on watchers is reached.
+   * RESOURCE_EXHAUSTED: The places for watchers are full, or this one's went to another.
    *
    * @generated from enum value: TOO_MANY_WATCHERS = 32;
    */

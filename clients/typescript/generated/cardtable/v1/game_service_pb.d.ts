@@ -407,7 +407,7 @@ export declare type NewGameResponse = Message<"cardtable.v1.NewGameResponse"> & 
   seats: SeatToken[];
 
   /**
-   * Deletes the game and replaces seats. It shows no cards.
+   * Pauses, ends or deletes the game, and replaces or forfeits seats. It shows no cards.
    *
    * @generated from field: string host_token = 3;
    */
@@ -463,7 +463,7 @@ export declare type NewGameResponseJson = {
   seats?: SeatTokenJson[];
 
   /**
-   * Deletes the game and replaces seats. It shows no cards.
+   * Pauses, ends or deletes the game, and replaces or forfeits seats. It shows no cards.
    *
    * @generated from field: string host_token = 3;
    */
