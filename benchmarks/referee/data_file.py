@@ -25,7 +25,7 @@ async def live_tables() -> bool:
 
     with (
         on_data_file() as embedded,
-        cardtable("appendonly yes", "appendfsync always") as with_redis,
+        cardtable(appendfsync="always") as with_redis,
     ):
         # The first round warms up.
         rounds = [(await speed_of(embedded), await speed_of(with_redis)) for _ in range(ROUNDS + 1)]

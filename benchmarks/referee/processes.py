@@ -37,12 +37,10 @@ def _cpu_seconds(pid: int) -> float:
 
 
 @contextmanager
-def cardtable(*redis_config: str, **settings: Any) -> Iterator[Service]:
-    """With default settings, its log going to a file, and a Redis of its own."""
-    # The peers keep games in memory, so this Redis does too, unless `redis_config` differs.
-    settings = {"redis_allow_data_loss": True, **settings}
+def cardtable(appendfsync: str = "everysec", **settings: Any) -> Iterator[Service]:
+    """With default settings, its log going to a file, and a Redis with an append-only file."""
     with (
-        RedisProcess("appendonly no", *redis_config) as redis,
+        RedisProcess(f"appendfsync {appendfsync}") as redis,
         ServerProcess(redis_url=redis.url, **settings) as server,
     ):
         yield Service(server.process.pid, server.settings["http_port"], server.grpc_address, redis)
@@ -56,7 +54,7 @@ def on_data_file(**settings: Any) -> Iterator[Service]:
 
 @contextmanager
 def second_replica(first: Service) -> Iterator[Service]:
-    with ServerProcess(redis_url=first.redis.url, redis_allow_data_loss=True) as server:
+    with ServerProcess(redis_url=first.redis.url) as server:
         port = server.settings["http_port"]
         yield Service(server.process.pid, port, server.grpc_address, first.redis, (first.pid,))
 
