@@ -12,8 +12,8 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Context, Option
 
-from cardtable.cli.terminal.flags import flag
-from cardtable.cli.tournament import key_and_value, reporting_errors
+from cardtable.cli.terminal.flags import flag, key_and_value
+from cardtable.cli.tournament import reporting_errors
 from cardtable.engine.wording import counted
 from cardtable.server.command_line import new_app
 from cardtable.tournament.check import Finding, check_bot

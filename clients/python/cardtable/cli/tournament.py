@@ -11,9 +11,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from cardtable.cli.grpc_logs import quieten_grpc
-from cardtable.cli.terminal.failures import FAILED, INTERRUPTED
-from cardtable.cli.terminal.flags import flag
+from cardtable.cli.terminal.failures import FAILED, INTERRUPTED, quieten_grpc
+from cardtable.cli.terminal.flags import flag, key_and_value
 from cardtable.engine.wording import counted
 from cardtable.tournament.errors import BadInput, TournamentError
 from cardtable.tournament.folder import REPORT, ResultsFolder
@@ -221,13 +220,6 @@ async def _run_until_stopped(options: Options, overwrite: bool, config: Path | N
         return await run
     except asyncio.CancelledError:
         raise typer.Exit(INTERRUPTED) from None
-
-
-def key_and_value(rule: str) -> tuple[str, str]:
-    key, equals, value = rule.partition("=")
-    if not equals:
-        raise BadInput(f"--rule should be KEY=VALUE, such as target_score=200; not {rule!r}.")
-    return key, value
 
 
 def _show(standings: Standings, out: Path) -> None:

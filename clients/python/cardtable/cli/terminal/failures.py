@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cardtable.cli.grpc_logs import quieten_grpc
 from cardtable.cli.terminal.text import safe
 from cardtable.client import CardtableError, InvalidArgument
 from cardtable.tournament.errors import BadInput
@@ -18,6 +17,11 @@ _ADVICE = {"INVALID_API_KEY": _KEY_ADVICE, "BACKEND_ONLY": _KEY_ADVICE}
 
 def complain(message: str) -> None:
     print(safe(message), file=sys.stderr)
+
+
+def quieten_grpc() -> None:
+    """Call it before the first channel opens. gRPC would print every failed TLS handshake."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 
 @contextmanager

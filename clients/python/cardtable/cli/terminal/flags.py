@@ -14,6 +14,13 @@ def flag(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
+def key_and_value(rule: str) -> tuple[str, str]:
+    key, equals, value = rule.partition("=")
+    if not equals:
+        raise BadInput(f"--rule should be KEY=VALUE, such as target_score=200; not {rule!r}.")
+    return key, value
+
+
 Tls = Annotated[bool, typer.Option("--tls", help="Reaches the server over TLS.")]
 CaCert = Annotated[
     Path | None, flag("--ca-cert", "FILE", "The PEM authority to trust. Implies --tls.")

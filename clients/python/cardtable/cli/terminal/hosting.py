@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cardtable.cli.private_server import private_server
-from cardtable.cli.terminal.flags import Server
+from cardtable.cli.terminal.flags import Server, key_and_value
 from cardtable.cli.terminal.seat import USUAL_BOT
 from cardtable.cli.terminal.text import new_console, safe
 from cardtable.engine.wording import listed
@@ -48,10 +48,7 @@ def _check_own_address(host: str) -> None:
 
 
 def chosen_rules(game: str, preset: str, overrides: Sequence[str], seats: int) -> Message:
-    for rule in overrides:
-        if "=" not in rule:
-            raise BadInput(f"--rule should be KEY=VALUE, such as target_score=200; not {rule!r}.")
-    values = dict(rule.split("=", 1) for rule in overrides)
+    values = dict(map(key_and_value, overrides))
     return rules_message(game, resolve_rules(game, preset, values, seats))
 
 
