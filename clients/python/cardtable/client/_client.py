@@ -21,7 +21,18 @@ P = ParamSpec("P")
 
 def _blocking(build: Callable[P, Call[R]]) -> Callable[Concatenate["Client", P], R]:
     def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._make(build(*args, **kwargs))
+        call = build(*args, **kwargs)
+        retries = Retries(self._retry_seconds)
+        metadata = self._metadata(call.token)
+        timeout = self._attempt_seconds + call.wait_seconds
+        while True:
+            replica = self._replicas.next()
+            try:
+                response = replica.rpcs[call.name](call.request, metadata=metadata, timeout=timeout)
+            except grpc.RpcError as failure:
+                time.sleep(retries.pause_after(replica.failed(failure)))
+            else:
+                return call.unwrap(response)
 
     return described_as(build, method)
 
@@ -117,16 +128,3 @@ class Client(BaseClient[grpc.Channel]):
         if self._credentials is None:
             return grpc.insecure_channel(target, options)
         return grpc.secure_channel(target, self._credentials, options)
-
-    def _make(self, call: Call[R]) -> R:
-        retries = Retries(self._retry_seconds)
-        metadata = self._metadata(call.token)
-        timeout = self._attempt_seconds + call.wait_seconds
-        while True:
-            replica = self._replicas.next()
-            try:
-                response = replica.rpcs[call.name](call.request, metadata=metadata, timeout=timeout)
-            except grpc.RpcError as failure:
-                time.sleep(retries.pause_after(replica.failed(failure)))
-            else:
-                return call.unwrap(response)
