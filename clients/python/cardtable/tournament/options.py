@@ -13,6 +13,7 @@ from pydantic import (
     ByteSize,
     ConfigDict,
     Field,
+    StringConstraints,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
@@ -50,7 +51,7 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
-    game: str
+    game: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     preset: str = ""
     seats: _Count = DEFAULT_SEATS
     rules: dict[str, Any] = {}
@@ -81,11 +82,6 @@ class Options(BaseModel):
     server: str | None = None
     tls: bool = False
     ca_cert: str | None = None
-
-    @field_validator("game")
-    @classmethod
-    def _any_case(cls, game: str) -> str:
-        return game.strip().lower()
 
     @field_validator("seed", mode="before")
     @classmethod

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing import get_context
 from typing import NamedTuple
 
 from cardtable.tournament.errors import BadInput
 from cardtable.tournament.folder import JOURNAL, PLAN, RECORDS, ResultsFolder, record_name
-from cardtable.tournament.outcomes import SetOutcome
 from cardtable.tournament.plan import Plan
-from cardtable.tournament.verify.games import problems_in_sets
+from cardtable.tournament.verify.games import problems_in_set
 from cardtable.tournament.verify.outputs import check_outputs
 
 _SETS_PER_TASK = 50
@@ -60,17 +59,11 @@ def _problems_in_journal(folder: ResultsFolder, plan: Plan, games: dict[int, int
 
 
 def _problems_in_games(folder: ResultsFolder, plan: Plan, jobs: int) -> Iterator[str]:
-    check, outcomes = partial(problems_in_sets, folder, plan), folder.read_sets()
+    check, outcomes = partial(problems_in_set, folder, plan), folder.read_sets()
     if jobs == 1:
-        yield from check(outcomes)
+        yield from chain.from_iterable(map(check, outcomes))
         return
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         # A few tasks at a time, so that memory does not grow with the tournament.
-        while tasks := list(islice(_batches(outcomes), 4 * jobs)):
-            for problems in pool.map(check, tasks):
-                yield from problems
-
-
-def _batches(outcomes: Iterator[SetOutcome]) -> Iterator[list[SetOutcome]]:
-    while batch := list(islice(outcomes, _SETS_PER_TASK)):
-        yield batch
+        while sets := list(islice(outcomes, 4 * jobs * _SETS_PER_TASK)):
+            yield from chain.from_iterable(pool.map(check, sets, chunksize=_SETS_PER_TASK))

@@ -1,7 +1,7 @@
 """Checks that each record is of the game that was planned, and had the outcome that was stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from cardtable.engine import records
 from cardtable.engine.match import Match
@@ -14,10 +14,9 @@ from cardtable.tournament.referees.base import Opening
 from cardtable.v1.record_pb2 import Record
 
 
-def problems_in_sets(
-    folder: ResultsFolder, plan: Plan, outcomes: Iterable[SetOutcome]
-) -> list[str]:
-    return [problem for outcome in outcomes for problem in _problems_in_set(folder, plan, outcome)]
+def problems_in_set(folder: ResultsFolder, plan: Plan, outcome: SetOutcome) -> list[str]:
+    """As a list, which another process can send back."""
+    return list(_problems_in_set(folder, plan, outcome))
 
 
 def _problems_in_set(folder: ResultsFolder, plan: Plan, outcome: SetOutcome) -> Iterator[str]:
