@@ -42,7 +42,7 @@ async def count_unexpired(router: Router, sets: Sequence[str]) -> int:
 async def await_replicas(router: Router, keys: Keys, shard: int) -> None:
     """Replicas apply writes in order: once they have this one, they have all before it."""
     fence = keys.shards[shard].idempotency("fence")
-    await router.run(shard, ("EVALSHA", scripts.FENCE, 1, fence, IDEMPOTENCY_MS), durable=True)
+    await router.run(shard, scripts.call(scripts.FENCE, [fence], IDEMPOTENCY_MS), durable=True)
 
 
 class RedisBackendStore:
@@ -114,14 +114,14 @@ class RedisBackendStore:
         for backend, _ in overdue:
             names = (self._keys.backend(backend, shard).notices, oldest)
             arguments = (backend, self._max_shard_bytes, before)
-            await self._router.run(shard, ("EVALSHA", scripts.TRIM_NOTICES, 2, *names, *arguments))
+            await self._router.run(shard, scripts.call(scripts.TRIM_NOTICES, names, *arguments))
         return bool(overdue)
 
     async def lease_webhook(
         self, backend: str, holder: str, lease_ms: int, cursor: str = ""
     ) -> str | None:
         key = self._keys.webhook(backend)
-        command = ("EVALSHA", scripts.LEASE_WEBHOOK, 1, key, holder, lease_ms, cursor)
+        command = scripts.call(scripts.LEASE_WEBHOOK, [key], holder, lease_ms, cursor)
         stored: bytes | None = await self._router.run(0, command)
         return None if stored is None else stored.decode()
 
@@ -135,24 +135,13 @@ class RedisBackendStore:
     ) -> Command:
         """For a script that includes index_update.lua, whose keys and arguments come first."""
         keys = self._keys.backend(backend, shard_of(game_id))
-        own = keys.for_index_update
-        return (
-            b"EVALSHA",
-            script,
-            len(own) + len(names),
-            *own,
-            *names,
-            backend,
-            game_id,
-            self._max_shard_bytes,
-            keys.channel,
-            *arguments,
-        )
+        own = (backend, game_id, self._max_shard_bytes, keys.channel)
+        return scripts.call(script, (*keys.for_index_update, *names), *own, *arguments)
 
     async def _read_notices(self, backend: str, shard: int, start: Start, count: int) -> NoticePage:
         log = self._keys.backend(backend, shard).notices
         place = start.sequence if isinstance(start, Position) else start
-        command = ("EVALSHA", scripts.READ_NOTICES, 1, log, place, count, NOTICE_READ_BYTES)
+        command = scripts.call(scripts.READ_NOTICES, [log], place, count, NOTICE_READ_BYTES)
         entries, more = await self._router.run(shard, command)
         return notice_page(start, entries, bool(more))
 

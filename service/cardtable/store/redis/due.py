@@ -25,7 +25,7 @@ class RedisDueStore:
         keys = self._keys.shards[shard]
         names = (keys.live, keys.due, keys.clock)
         arguments = (lease_ms, limit, OUTAGE_MS, MAX_OUTAGES, self._lost_since(shard) or "")
-        command = ("EVALSHA", scripts.CLAIM, 3, *names, *arguments)
+        command = scripts.call(scripts.CLAIM, names, *arguments)
         now, outages, next_due_at, games = await self._router.run(shard, command)
         self._polled_at[shard] = now
         game_ids = [game_id for key in games if (game_id := self._keys.game_id_on(shard, key))]
@@ -38,25 +38,17 @@ class RedisDueStore:
     async def release(self, game_id: str, leased_until: int, due_at: int) -> None:
         shard = shard_of(game_id)
         keys = self._keys.shards[shard]
-        command = (
-            "EVALSHA",
-            scripts.RELEASE,
-            1,
-            keys.due,
-            keys.game(game_id),
-            leased_until,
-            due_at,
-        )
-        await self._router.run(shard, command)
+        arguments = (keys.game(game_id), leased_until, due_at)
+        await self._router.run(shard, scripts.call(scripts.RELEASE, [keys.due], *arguments))
 
     async def call_roll(self, called_at: int) -> int:
-        command = ("EVALSHA", scripts.ROLL_CALL, 2, *self._keys.for_roll_call, called_at)
+        command = scripts.call(scripts.ROLL_CALL, self._keys.for_roll_call, called_at)
         silent: int = await self._router.run(shard_of(ROLL_CALL), command)
         return silent
 
     async def answer_roll(self, called_at: int) -> None:
         key = self._keys.roll_answers
-        command = ("EVALSHA", scripts.ROLL_ANSWER, 1, key, self._replica, called_at)
+        command = scripts.call(scripts.ROLL_ANSWER, [key], self._replica, called_at)
         await self._router.run(shard_of(ROLL_CALL), command)
 
     def _lost_since(self, shard: int) -> int | None:

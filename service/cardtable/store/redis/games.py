@@ -73,7 +73,7 @@ class RedisGameStore:
         shard = shard_of(game_id)
         keys = self._keys.shards[shard]
         names = (keys.game(game_id), keys.log(game_id))
-        command = ("EVALSHA", scripts.READ, 2, *names, start, start + count - 1)
+        command = scripts.call(scripts.READ, names, start, start + count - 1)
         found = await self._router.run(shard, command)
         return Page(*found) if found else None
 
@@ -102,7 +102,7 @@ class RedisGameStore:
         if removal:
             command = self._backends.delete_command(game_id, removal, names, arguments)
         else:
-            command = ("EVALSHA", scripts.DELETE, 5, *names, *arguments)
+            command = scripts.call(scripts.DELETE, names, *arguments)
         await self._router.run(shard, command, durable=True)
 
     async def idempotency_value(self, shard: int, key: str) -> bytes | None:

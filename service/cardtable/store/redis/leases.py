@@ -15,16 +15,7 @@ class RedisLeaseStore:
     async def exchange(
         self, shard: int, changes: Mapping[str, int], names: Sequence[str]
     ) -> list[int]:
-        key = self._keys.shards[shard].leases
+        key, now = self._keys.shards[shard].leases, self._router.now()
         pairs = [part for name, end in changes.items() for part in (end, name)]
-        command = (
-            "EVALSHA",
-            scripts.LEASES,
-            1,
-            key,
-            self._router.now(),
-            len(pairs),
-            *pairs,
-            *names,
-        )
+        command = scripts.call(scripts.LEASES, [key], now, len(pairs), *pairs, *names)
         return [int(end or 0) for end in await self._router.run(shard, command)]

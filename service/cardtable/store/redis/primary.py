@@ -163,7 +163,7 @@ class Primary:
         try:
             # An ACL can allow one of the two without the other.
             await self.link.send(("EVAL", scripts.SOURCE_BY_SHA[scripts.DENIED], 1, key))
-            names = await self.link.send(("EVALSHA", scripts.DENIED, 1, key))
+            names = await self.link.send(scripts.call(scripts.DENIED, [key]))
         except RedisError as error:
             if not is_denial(error):
                 raise

@@ -53,7 +53,7 @@ class RedisTransfer:
             case SavedNotices(backend, shard, entries):
                 log = self._keys.backend(backend, shard).notices
                 names = (log, self._keys.shards[shard].oldest_notices)
-                command = ("EVALSHA", scripts.RESTORE_NOTICES, 2, *names, backend, *entries)
+                command = scripts.call(scripts.RESTORE_NOTICES, names, backend, *entries)
             case SavedWebhookCursor(backend, cursor):
                 shard, command = 0, ("HSET", self._keys.webhook(backend), "cursor", cursor)
             case SavedHeartbeat(polled_at, outages):
@@ -68,7 +68,7 @@ class RedisTransfer:
         run, now = partial(self._router.run, shard_of(ROLL_CALL)), self._router.now()
         # A full Redis refuses the script, and its games must still be able to leave.
         with suppress(StoreUnavailable):
-            if await run(("EVALSHA", scripts.ROLL_CALL, 2, *self._keys.for_roll_call, now)):
+            if await run(scripts.call(scripts.ROLL_CALL, self._keys.for_roll_call, now)):
                 await asyncio.sleep(_ANSWER_SECONDS)
                 return bool(await run(("ZCOUNT", self._keys.roll_answers, now, "+inf")))
         return False

@@ -2,9 +2,16 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 
+from cardtable.store.redis.link import Command
+
 SOURCE_BY_SHA: dict[bytes, bytes] = {}
+
+
+def call(script: bytes, keys: Sequence[str], *arguments: str | bytes | int) -> Command:
+    return (b"EVALSHA", script, len(keys), *keys, *arguments)
 
 
 def _source(name: str) -> str:
