@@ -18,8 +18,6 @@ from cardtable.tables.streams.feeds import Feeds
 from cardtable.v1 import backend_pb2 as api
 from cardtable.v1.view_pb2 import GAME_STATUS_PLAYING, GameStatus
 
-_PAGE = 100
-_MAX_PAGE = 1000
 _MAX_WAIT_MS = 60_000
 _MAX_LABEL_LENGTH = 64 + 1 + 128
 
@@ -39,7 +37,7 @@ class BackendCalls:
         self, request: api.ListGamesRequest, caller: Caller, response: api.ListGamesResponse
     ) -> None:
         query, token = _read_query(request, _backend_of(caller)), request.page_token
-        count, after = _page_size(request.page_size), ""
+        count, after = validation.page_size(request.page_size), ""
         if token:
             after = cursors.read_page_token(query.scope, token)
         games, last = await self._finder.find(query, after, count)
@@ -50,7 +48,7 @@ class BackendCalls:
     async def list_notices(
         self, request: api.ListNoticesRequest, caller: Caller, response: api.ListNoticesResponse
     ) -> None:
-        backend, count = _backend_of(caller), _page_size(request.page_size)
+        backend, count = _backend_of(caller), validation.page_size(request.page_size)
         wait_ms = validation.check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
         starts, kinds = _starts(request, backend), _read_kinds(request)
         reader = NoticeReader(self._store, self._workload, backend, starts, kinds)
@@ -90,12 +88,6 @@ def _backend_of(caller: Caller) -> str:
     if not caller.backend or caller.token is not None:
         raise errors.backend_only("This call", has_token=bool(caller.backend))
     return caller.backend
-
-
-def _page_size(asked: int) -> int:
-    if asked < 0:
-        raise errors.invalid("pageSize cannot be negative.", field="pageSize", min=0)
-    return min(asked or _PAGE, _MAX_PAGE)
 
 
 def _starts(request: api.ListNoticesRequest, backend: str) -> list[Start]:

@@ -10,8 +10,7 @@ from cardtable.runtime.workload import SLICE, Overloaded
 from cardtable.store.base import StoreUnavailable
 from cardtable.tables.model.backend_keys import BackendKeys
 from cardtable.tables.model.caller import Caller
-from cardtable.tables.model.errors import invalid
-from cardtable.tables.model.validation import check_duration
+from cardtable.tables.model.validation import check_duration, page_size
 from cardtable.tables.persistence.repository import Repository
 from cardtable.tables.streams.cursor import Cursor, read_page
 from cardtable.tables.streams.encoding import EncodedUpdate
@@ -20,8 +19,6 @@ from cardtable.tables.streams.feeds import Feeds
 from cardtable.tables.streams.presence import Presence
 from cardtable.v1 import game_service_pb2 as api
 
-_PAGE = 100
-_MAX_PAGE = 1000
 _MAX_WAIT_MS = 60_000
 _OUTAGE_PAUSE_SECONDS = 0.5
 _EXPIRY_MARGIN_SECONDS = 0.1
@@ -69,9 +66,7 @@ class WatchCalls:
     async def list_updates(
         self, request: api.ListUpdatesRequest, caller: Caller, response: api.ListUpdatesResponse
     ) -> None:
-        if request.page_size < 0:
-            raise invalid("pageSize cannot be negative.", field="pageSize", min=0)
-        count = min(request.page_size or _PAGE, _MAX_PAGE)
+        count = page_size(request.page_size)
         wait_ms = check_duration(request.wait, "wait", 0, _MAX_WAIT_MS)
         cursor = Cursor(request, caller, self._keys)
         if not wait_ms:

@@ -10,6 +10,7 @@ from cardtable.tables.model.errors import invalid
 MAX_ID_LENGTH = 128
 _MAX_NAME_LENGTH = 64
 _MIN_SECRET_ID_LENGTH = 16
+_PAGE, _MAX_PAGE = 100, 1000
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 # The line and paragraph separators, and the codes that set the direction of the text after them.
 _LAYOUT_CONTROL = re.compile("[\u2028-\u202e\u2066-\u2069]")
@@ -36,6 +37,12 @@ def check_range(value: int, field: str, lowest: int, highest: int) -> None:
     if not lowest <= value <= highest:
         message = f"{field} must be from {lowest:,} to {highest:,}, not {value:,}."
         raise invalid(message, field=field, min=lowest, max=highest)
+
+
+def page_size(asked: int) -> int:
+    if asked < 0:
+        raise invalid("pageSize cannot be negative.", field="pageSize", min=0)
+    return min(asked or _PAGE, _MAX_PAGE)
 
 
 def check_player(name: str, player_id: str, prefix: str = "") -> None:
