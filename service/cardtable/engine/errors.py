@@ -28,9 +28,9 @@ def quoted(text: str, limit: int = 40) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "…")
 
 
-def excerpt(text: str, limit: int = 40) -> str:
+def excerpt(text: str) -> str:
     """A caller's text, made short and valid Unicode for a fact."""
-    return text[:limit].encode(errors="replace").decode()
+    return text[:40].encode(errors="replace").decode()
 
 
 def _as_text(fact: object) -> str:

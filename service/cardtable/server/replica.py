@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import structlog
 
+from cardtable.api.connect.service import ConnectService
 from cardtable.api.dispatch import Dispatcher
 from cardtable.api.grpc_service import GrpcService
-from cardtable.api.rest.app import http_app
+from cardtable.api.rest.cors import with_cors
 from cardtable.api.rest.pages import Pages
+from cardtable.api.rest.routes import Routes
 from cardtable.api.websocket.connection import SocketConnection
 from cardtable.runtime.accounts import Ledger
 from cardtable.runtime.supervisor import supervise
@@ -83,7 +85,7 @@ class Replica:
 
             pages = Pages(self._why_not_ready)
             origins = flags.cors_origins(settings)
-            app = http_app(dispatcher, pages, origins)
+            app = with_cors(Routes(dispatcher, ConnectService(dispatcher, pages)), origins)
             new_socket = partial(SocketConnection, dispatcher, origins)
             http = HttpListener(settings, self._ledger, app, new_socket=new_socket)
             grpc = GrpcListener(settings, self._ledger, GrpcService(dispatcher))

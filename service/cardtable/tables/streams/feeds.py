@@ -20,7 +20,7 @@ _RECHECK_BATCH = 250
 
 class Feeds:
     def __init__(self, repository: Repository) -> None:
-        self.closed = asyncio.Event()
+        self._is_closed = False
         self._repository = repository
         self._feeds: dict[str, Feed] = {}
         repository.before_commit = self._expect
@@ -59,11 +59,11 @@ class Feeds:
         return feed.expect(transaction) if feed else None
 
     def check_open(self) -> None:
-        if self.closed.is_set():
+        if self._is_closed:
             raise errors.shutting_down()
 
     def close(self) -> None:
-        self.closed.set()
+        self._is_closed = True
         for feed in self._feeds.values():
             feed.announce(None)
 
