@@ -92,7 +92,7 @@ async def play_a_game(client, transport):
         words += map(str, fields.values())
         print(type(transport).__name__, flush=True)
         await asyncio.sleep(0.3)
-    record = await client.get_record(game.game_id)
+    record = await client.get_record(game.game_id, game.host_token)
     assert record.moves.split() == words, (record, words)
     assert len(words) == 56, f"the game ended early: {view.result}"
 
