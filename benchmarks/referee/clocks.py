@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 from functools import partial
+from typing import Any
 
 from benchmarks.referee import load
 from benchmarks.referee.backends import (
@@ -50,7 +51,10 @@ async def main() -> bool:
     games = record(TABLES, hands=1)
     async with AsyncExitStack() as stack:
         # With its usual allowance of bots' moves, the flood would be throttled anyway.
-        settings = {"backend_keys": f"club={BACKEND_KEY}", "max_bot_moves_per_hour": 10**9}
+        settings: dict[str, Any] = {
+            "backend_keys": f"club={BACKEND_KEY}",
+            "max_bot_moves_per_hour": 10**9,
+        }
         club = await connect(stack, stack.enter_context(cardtable(**settings)), BACKEND_KEY)
         plain = partial(cost_of_move, club, games, private=False)
         rated = partial(cost_of_move, club, games, bank_seconds=3600, increment_seconds=2)
