@@ -1,6 +1,10 @@
 """What waits, and what does not, when a replica is busy or has just had an outage."""
 
+from cardtable.store.base import shard_of
 from cardtable.store.due import Outage
+from cardtable.tables.model.caller import Caller
+from cardtable.v1.backend_pb2 import ListGamesRequest, ListGamesResponse
+from cardtable.v1.game_service_pb2 import NewGameRequest, NewGameResponse
 from tests.service.staged import call, staged_tables
 
 BOT, SECOND = {"bot": "random"}, {"seconds": 1}
@@ -48,3 +52,17 @@ async def test_an_outage_is_refunded_and_leaves_time_to_reconnect():
             store.time += wait
             assert await tables.roll_call.wait_for(store.time, 60)
             assert (await after_its_turn(tables, store, game)).HasField("result") == is_over
+
+
+async def test_a_listed_game_is_not_charged_for_an_outage():
+    async with staged_tables() as (tables, store):
+        club, game, page = Caller(None, "key", "club"), NewGameResponse(), ListGamesResponse()
+        request = NewGameRequest(spades={}, clock={"bank": {"seconds": 60}})
+        await tables.handlers["NewGame"](request, club, game)
+        store.outages = [Outage(store.time + 1000, store.time + 5000)]
+        store.time += 5000
+        await tables.repository.claim(shard_of(game.game_id), 0, 0)
+        await tables.handlers["ListGames"](ListGamesRequest(), club, page)
+        (listed,) = page.games
+        assert listed.deadline.ToMilliseconds() == store.time + 59_000
+        assert listed.players[listed.turn].time_left.ToMilliseconds() == 59_000

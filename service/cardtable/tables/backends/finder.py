@@ -6,12 +6,13 @@ from typing import NamedTuple
 import structlog
 
 from cardtable.engine.errors import Refusal
-from cardtable.runtime.workload import SLICE, Workload
-from cardtable.store.base import SHARDS, Store, StoreDamaged
+from cardtable.runtime.workload import SLICE
+from cardtable.store.base import SHARDS, StoreDamaged
 from cardtable.tables.backends.merge import MAX_PAGE_BYTES, Merge, Run, share_of
 from cardtable.tables.model import errors, index, tokens
 from cardtable.tables.model.views import fill_view, read_entries
 from cardtable.tables.persistence import codec
+from cardtable.tables.persistence.repository import Repository
 from cardtable.v1.backend_pb2 import GameSummary
 from cardtable.v1.view_pb2 import GameStatus, View
 
@@ -48,9 +49,10 @@ class Found(NamedTuple):
 class GameFinder:
     """The index only names candidates. What is listed comes from the games themselves."""
 
-    def __init__(self, store: Store, workload: Workload) -> None:
-        self._store = store
-        self._workload = workload
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._store = repository.store
+        self._workload = repository.workload
 
     async def find(self, query: Query, after: str, count: int) -> Found:
         term, share = index.term(query.subjects[0], query.status), share_of(count)
@@ -110,6 +112,7 @@ class GameFinder:
         updated, limit = read_entries(logged, table.version)[0].stamp.time, query.updated_before_ns
         if limit is not None and updated.ToNanoseconds() >= limit:
             return None
+        table.outages = self._repository.outages_of(table.config.game_id)
         fill_view(view, table, None, self._store.now())
         if query.status and query.status != view.status:
             return None

@@ -29,7 +29,7 @@ class BackendCalls:
         self._keys = keys
         self._store = repository.store.backends
         self._workload = repository.workload
-        self._finder = GameFinder(repository.store, repository.workload)
+        self._finder = GameFinder(repository)
         self._feeds = feeds
         self._notice_feeds = notice_feeds
 

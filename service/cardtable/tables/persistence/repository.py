@@ -128,6 +128,9 @@ class Repository:
         await self.store.games.confirm(game_id)
         return current
 
+    def outages_of(self, game_id: str) -> Outages:
+        return self._outages[shard_of(game_id)]
+
     async def claim(self, shard: int, lease_ms: int, limit: int) -> Claim:
         """Polls a shard for due games, which is also how its outages are learnt."""
         claim = await self.store.due.claim(shard, lease_ms, limit)
