@@ -3,7 +3,7 @@ BENCHMARKS := compare spectators latency engine late_hand many_games data_file s
 BOARDGAMEIO := benchmarks/referee/boardgameio
 .PHONY: bench bench-all bench-setup
 
-bench: bench-setup ## Compare with boardgame.io, the release and bare writes; about 6 minutes
+bench: bench-setup ## Compare with boardgame.io and with bare writes; about 6 minutes
 	$(MAKE) --keep-going -j1 bench-compare bench-spectators
 
 bench-all: $(BENCHMARKS:%=bench-%) ## Every benchmark of the service; about 25 minutes
