@@ -96,9 +96,7 @@ class BatchStream:
                     self._has_work.clear()
                     await self._has_work.wait()
         except BaseException:
-            if not reader.cancel() and not reader.cancelled():
-                # Nobody is left to tell of it, and asyncio logs a failure that nobody looked at.
-                reader.exception()
+            reader.cancel()
             raise
         finally:
             outbox.close()
@@ -292,7 +290,10 @@ class BatchStream:
         if not self._is_reading:
             self._has_work.set()
 
-    def _stop_reading(self, _: object) -> None:
+    def _stop_reading(self, reader: asyncio.Task[None]) -> None:
+        if not reader.cancelled():
+            # `run` may have been cancelled, and asyncio logs a failure that nobody looked at.
+            reader.exception()
         self._is_reading = False
         self._has_work.set()
 
