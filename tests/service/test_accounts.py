@@ -73,7 +73,7 @@ def test_behind_one_proxy_a_popular_game_gives_way_to_others(crowd):
 
 @pytest.fixture
 def ledger():
-    return Ledger(Workload(bot_moves_per_hour=1), 512 * MIB, 50, max_connections=40_000)
+    return Ledger(Workload(bot_moves_per_hour=1), 512 * MIB, 50, max_sockets=40_000)
 
 
 def opened(ledger, size):
@@ -97,7 +97,7 @@ def test_a_flood_of_idle_connections_closes_its_own_oldest(ledger):
 
 
 def test_file_descriptors_are_kept_free():
-    ledger = Ledger(Workload(bot_moves_per_hour=1), 512 * MIB, 50, max_connections=100)
+    ledger = Ledger(Workload(bot_moves_per_hour=1), 512 * MIB, 50, max_sockets=100)
     accounts = [opened(ledger, KIB) for _ in range(500)]
     assert len(ledger.accounts) <= 100
     assert all(account.is_open for account in accounts[-50:])

@@ -10,11 +10,13 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.rpc import error_details_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
+from cardtable.api.grpc_calls import charge_call
+from cardtable.api.relay.relay import Relay
 from cardtable.runtime.workload import Workload, current_peer
 
 
 def add_reflection(
-    server: grpc.aio.Server, service_names: Iterable[str], workload: Workload
+    server: grpc.aio.Server, service_names: Iterable[str], relay: Relay, workload: Workload
 ) -> None:
     """Python's stubs leave JSON names out, and without them grpcurl prints snake_case."""
     names = [*service_names, reflection.SERVICE_NAME]
@@ -34,18 +36,21 @@ def add_reflection(
     for name in names:
         add(descriptor_pool.Default().FindServiceByName(name).file)
     add(error_details_pb2.DESCRIPTOR)
-    servicer = _Reflection(names, _PoolWithMembers(pool), workload)
+    servicer = _Reflection(names, _PoolWithMembers(pool), relay, workload)
     reflection_pb2_grpc.add_ServerReflectionServicer_to_server(servicer, server)  # type: ignore[no-untyped-call]
 
 
 class _Reflection:
     """All of its streams together take one peer's turns, since no game waits for them."""
 
-    def __init__(self, names: list[str], pool: Any, workload: Workload) -> None:
+    def __init__(self, names: list[str], pool: Any, relay: Relay, workload: Workload) -> None:
         self._servicer: Any = reflection.aio.ReflectionServicer(names, pool)
+        self._relay = relay
         self._workload = workload
 
     async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:
+        self._relay.gate.note_handled()
+        await charge_call(self._relay, context)
         current_peer.set(reflection.SERVICE_NAME)
         await self._workload.turn()
         async for response in self._servicer.ServerReflectionInfo(requests, context):

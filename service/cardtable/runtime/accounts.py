@@ -18,7 +18,7 @@ from cardtable.runtime.workload import Workload
 
 class Ledger:
     def __init__(
-        self, workload: Workload, max_bytes: int, max_watchers: int, max_connections: int
+        self, workload: Workload, max_bytes: int, max_watchers: int, max_sockets: int
     ) -> None:
         self.workload = workload
         self.max_bytes = max_bytes
@@ -29,7 +29,8 @@ class Ledger:
         self.accounts: set[Account] = set()
         # Connections closed to make room, since the metrics last took the count.
         self.shed = 0
-        self._max_connections = max_connections
+        self.sockets = 0
+        self._max_sockets = max_sockets
 
     @property
     def max_traffic(self) -> int:
@@ -37,12 +38,15 @@ class Ledger:
         room = self.max_bytes - own_bytes - self.places.bytes
         return min(max(room, budget.MIN_TRAFFIC_BYTES), budget.MAX_TRAFFIC_BYTES)
 
-    def open(self, peer: str, close: Callable[[], None], size: int = 0) -> "Account":
+    def open(
+        self, peer: str, close: Callable[[], None], size: int = 0, sockets: int = 1
+    ) -> "Account":
         """`close` must end the connection and its calls. `size` is what it costs when idle."""
-        account = Account(self, peer, close, size)
+        account = Account(self, peer, close, size, sockets)
         self.accounts.add(account)
+        self.sockets += sockets
         account.add(size)
-        if len(self.accounts) > self._max_connections:
+        if self.sockets > self._max_sockets:
             self._shed_connections()
         return account
 
@@ -81,6 +85,7 @@ class Account:
     __slots__ = (
         "_close",
         "_idle_size",
+        "_sockets",
         "active_at",
         "calls",
         "has_left",
@@ -92,7 +97,9 @@ class Account:
         "watchers",
     )
 
-    def __init__(self, ledger: Ledger, peer: str, close: Callable[[], None], size: int) -> None:
+    def __init__(
+        self, ledger: Ledger, peer: str, close: Callable[[], None], size: int, sockets: int
+    ) -> None:
         self.ledger = ledger
         self.peer = peer
         self.is_open = True
@@ -104,6 +111,7 @@ class Account:
         self.active_at = 0.0
         self._close = close
         self._idle_size = size
+        self._sockets = sockets
 
     @property
     def is_over_share(self) -> bool:
@@ -142,9 +150,11 @@ class Account:
 
     def end(self) -> None:
         """Writes off whatever is still charged, once the connection is gone."""
-        self.add(-self.held)
-        self.is_open = False
-        self.ledger.accounts.discard(self)
+        if self.is_open:
+            self.add(-self.held)
+            self.is_open = False
+            self.ledger.accounts.remove(self)
+            self.ledger.sockets -= self._sockets
 
     def shed(self) -> None:
         self.end()

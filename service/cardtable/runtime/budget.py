@@ -11,10 +11,10 @@ An answer that the client has not read  server/http_protocol.py, api/grpc_servic
 An inflated body                        api/bodies.py, which stops at the call's size limit
 A parsed request, unknown fields too    api/wire.py and api/batch
 A socket, its frames and unread results api/websocket/connection.py
-A gRPC call and its metadata            api/grpc_service.py
-Idle gRPC connections, half-sent and    runtime/memory.py and api/grpc_connections.py. The library
-inflated messages, queued calls, and    holds these out of our sight, so the process's real size is
-health and reflection streams           watched instead.
+A gRPC connection and its waiting calls api/relay
+A gRPC call and its metadata            api/grpc_calls.py
+Half-sent and inflating gRPC messages   runtime/memory.py. The library holds these out of our
+                                        sight, so the process's real size is watched instead.
 A watch or long poll                    runtime/places.py
 A call in flight                        api/dispatch.py
 Parsing, long reads and tables of bots  runtime/workload.py
@@ -46,7 +46,7 @@ HTTP_COPIES = 2
 HEADER_BYTES = 192
 # The next piece of a stream, which is made before the stream finds that it must wait.
 STALLED_BYTES = 32 * KIB
-GRPC_CONNECTION_BYTES = 18 * KIB
+GRPC_CONNECTION_BYTES = 24 * KIB
 GRPC_CALL_BYTES = 21 * KIB
 BATCH_STREAM_BYTES = 10 * KIB
 # With its stream.
@@ -75,13 +75,14 @@ MAX_JSON_VALUES = 65_536
 
 # What one connection or stream may have outstanding, before it is made to wait.
 
-# Enough for 10,000 watches. Its client queues any more. As many calls to one method may wait in
-# the gRPC library for a handler, so the library never has to cancel one connection's calls.
+# Enough for 10,000 watches. Its client queues any more.
 MAX_GRPC_STREAMS = 10_240
 # What a gRPC call may send before its handler reads it. The library's default is 4 MiB.
 GRPC_WINDOW_BYTES = 16 * KIB
 MAX_UNPARSED_BYTES = 256 * KIB
 MAX_UNSENT_BYTES = 4 * MIB
+# Above this, a transport tells us that it is holding an answer back.
+WRITE_BUFFER_BYTES = 4 * KIB
 MAX_KERNEL_UNSENT_BYTES = 64 * KIB
 MAX_BATCH_CALLS = 1024
 MAX_BATCH_BYTES = 8 * MIB
@@ -111,6 +112,11 @@ CALL_SIZED_BYTES = KIB
 CALLS_PER_PASS = 32
 # uvloop accepts one connection in a pass. A newcomer would wait a pass for each one ahead of it.
 ACCEPTS_PER_PASS = 8
+# The gRPC library's queue. It hands over a few thousand calls a second, oldest first.
+MAX_GRPC_QUEUED_CALLS = 16
+# What a gRPC connection may pass to the library before another has its turn.
+GRPC_FRAMES_PER_TURN = 256
+GRPC_TURNS_PER_PASS = 16
 # The reading of backlogs and large bodies that one pass allows without turns, counted in calls.
 PACED_CALLS_PER_PASS = 16
 # The calls that any peer may start in a pass, however busy it is.

@@ -18,8 +18,6 @@ from cardtable.runtime.workload import current_peer
 
 # The most that is parsed in one go. In one-byte chunks, this takes about as long as a call.
 _SLICE_BYTES = 4 * budget.KIB
-# Above this, the transport tells us that it is holding an answer back.
-_WRITE_BUFFER_BYTES = 4 * budget.KIB
 _END_OF_HEAD = b"\r\n\r\n"
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
 
@@ -92,7 +90,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        transport.set_write_buffer_limits(_WRITE_BUFFER_BYTES)
+        transport.set_write_buffer_limits(budget.WRITE_BUFFER_BYTES)
         self.app = self._answer
         size = budget.HTTP_CONNECTION_BYTES + budget.TLS_BYTES * (self.scheme == "https")
         self._account = self._ledger.open(self.client[0] if self.client else "", self._abort, size)

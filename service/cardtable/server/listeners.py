@@ -1,35 +1,22 @@
-"""The gRPC and HTTP servers, on their ports."""
+"""Listening sockets, and the HTTP server."""
 
 import asyncio
-import codecs
 import contextlib
 import errno
 import socket
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-import grpc
 import uvicorn
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from starlette.types import ASGIApp
 
-from cardtable.api.grpc_service import GrpcService
-from cardtable.api.methods import SERVICE
-from cardtable.api.reflection import add_reflection
 from cardtable.runtime import budget
 from cardtable.runtime.accounts import Ledger
-from cardtable.runtime.memory import guard_forever
-from cardtable.runtime.supervisor import supervise
 from cardtable.server.flags import WrongSetting
 from cardtable.server.http_protocol import HttpProtocol, NewSocket
 from cardtable.server.settings import Settings
 
-_BACKLOG = 8192
-_QUEUED_SECONDS = 300
-# Longer than the longest poll, so that an old connection's end cuts only streams.
-_OLD_CONNECTION_GRACE_MS = 70_000
+BACKLOG = 8192
 # Each connection inherits these, where the system has them.
 _TCP_OPTIONS = {
     "TCP_USER_TIMEOUT": budget.UNREAD_SECONDS * 1000,
@@ -65,93 +52,13 @@ def bind(settings: Settings, port_setting: str, shared: bool = False) -> socket.
     return bound
 
 
-class _Health(health.aio.HealthServicer):
-    """Its watches can be ended. Otherwise they would hold up a shutdown for its whole grace."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.stopping = asyncio.Event()
-
-    async def Watch(self, request: Any, context: Any) -> None:
-        with contextlib.suppress(ExceptionGroup):
-            async with asyncio.TaskGroup() as tasks:
-                watching = tasks.create_task(super().Watch(request, context))
-                await self.stopping.wait()
-                watching.cancel()
-        context.set_code(grpc.StatusCode.UNAVAILABLE)
-
-
-def _pem(path: Path) -> bytes:
-    """OpenSSL skips the byte-order mark that Windows tools write, but gRPC's TLS does not."""
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
-
-
-class GrpcListener:
-    def __init__(self, settings: Settings, ledger: Ledger, service: GrpcService) -> None:
-        shared = settings.workers > 1
-        self._server = grpc.aio.server(
-            options=[
-                # By default a second server would share the port in silence.
-                ("grpc.so_reuseport", int(shared)),
-                ("grpc.server.max_pending_requests", budget.MAX_GRPC_STREAMS),
-                ("grpc.server.max_pending_requests_hard_limit", budget.MAX_GRPC_STREAMS + 1),
-                ("grpc.max_concurrent_streams", budget.MAX_GRPC_STREAMS),
-                # It would refuse a client that keeps to that cap, while ended calls are cleared up.
-                ("grpc.http.overload_protection", 0),
-                # After this long in the library's queue, a call gets CANCELLED and no reason.
-                ("grpc.server_max_unrequested_time_in_server", _QUEUED_SECONDS),
-                ("grpc.http2.bdp_probe", 0),
-                ("grpc.http2.lookahead_bytes", budget.GRPC_WINDOW_BYTES),
-                ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
-                ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
-                ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
-                ("grpc.keepalive_time_ms", 60_000),
-                ("grpc.keepalive_permit_without_calls", 1),
-                ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
-            ]
-        )
-        service.add_to(self._server)
-        self._health = _Health()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        add_reflection(self._server, [SERVICE.full_name, health.SERVICE_NAME], ledger.workload)
-
-        # gRPC's own failure to bind names no cause.
-        with bind(settings, "grpc_port", shared) as probe:
-            address = host_and_port(probe.getsockname()[0], settings.grpc_port)
-        try:
-            if settings.tls_cert and settings.tls_key:
-                pair = (_pem(settings.tls_key), _pem(settings.tls_cert))
-                self.port = self._server.add_secure_port(
-                    address, grpc.ssl_server_credentials([pair])
-                )
-            else:
-                self.port = self._server.add_insecure_port(address)
-        except RuntimeError:
-            raise WrongSetting("grpc_port", f"cannot listen on {address}") from None
-        self._ledger, self._connections = ledger, service.connections
-        self._connections.port = self.port
-
-    async def start(self) -> None:
-        await self._server.start()
-        self._background = [
-            supervise("gRPC accounts", self._connections.forget_idle_forever),
-            supervise(
-                "memory", partial(guard_forever, self._ledger, self._connections.shed_heaviest)
-            ),
-        ]
-
-    async def set_serving(self, is_serving: bool) -> None:
-        statuses = health_pb2.HealthCheckResponse
-        for service in ("", SERVICE.full_name):
-            await self._health.set(
-                service, statuses.SERVING if is_serving else statuses.NOT_SERVING
-            )
-
-    async def stop(self, grace_seconds: float) -> None:
-        self._health.stopping.set()
-        await self._server.stop(grace_seconds)
-        for task in self._background:
-            task.cancel()
+def listen(settings: Settings, port_setting: str) -> socket.socket:
+    bound = bind(settings, port_setting, settings.workers > 1)
+    for name, value in _TCP_OPTIONS.items():
+        if hasattr(socket, name):
+            bound.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    bound.listen(BACKLOG)
+    return bound
 
 
 class _EmbeddedUvicorn(uvicorn.Server):
@@ -170,11 +77,7 @@ class HttpListener:
         port_setting: str = "http_port",
         new_socket: NewSocket | None = None,
     ) -> None:
-        self._socket = bind(settings, port_setting, settings.workers > 1)
-        for name, value in _TCP_OPTIONS.items():
-            if hasattr(socket, name):
-                self._socket.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-        self._socket.listen(_BACKLOG)
+        self._socket = listen(settings, port_setting)
         self.port: int = self._socket.getsockname()[1]
         config = uvicorn.Config(
             app,
@@ -187,7 +90,7 @@ class HttpListener:
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            backlog=_BACKLOG,
+            backlog=BACKLOG,
             timeout_keep_alive=budget.IDLE_SECONDS,
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,

@@ -13,7 +13,6 @@ import structlog
 
 from cardtable.api.connect.service import ConnectService
 from cardtable.api.dispatch import Dispatcher
-from cardtable.api.grpc_service import GrpcService
 from cardtable.api.rest.cors import with_cors
 from cardtable.api.rest.pages import Pages
 from cardtable.api.rest.routes import Routes
@@ -21,7 +20,8 @@ from cardtable.api.websocket.connection import SocketConnection
 from cardtable.runtime.accounts import Ledger
 from cardtable.runtime.supervisor import supervise
 from cardtable.server import backend_keys, flags
-from cardtable.server.listeners import GrpcListener, HttpListener, host_and_port
+from cardtable.server.grpc_listener import GrpcListener
+from cardtable.server.listeners import HttpListener, host_and_port
 from cardtable.server.metrics import Metrics
 from cardtable.server.observer import CallObserver
 from cardtable.server.settings import Settings
@@ -62,7 +62,7 @@ class Replica:
             self._tables.repository.workload,
             settings.max_memory_mb << 20,
             settings.max_watchers,
-            _max_connections(),
+            _max_sockets(),
         )
         self._dispatcher = Dispatcher(
             self._tables, self._ledger, observer, settings.max_calls_in_flight
@@ -88,8 +88,8 @@ class Replica:
             app = with_cors(Routes(dispatcher, ConnectService(dispatcher, pages)), origins)
             new_socket = partial(SocketConnection, dispatcher, origins)
             http = HttpListener(settings, self._ledger, app, new_socket=new_socket)
-            grpc = GrpcListener(settings, self._ledger, GrpcService(dispatcher))
-            await grpc.set_serving(tables.store.reached)
+            grpc = GrpcListener(settings, dispatcher)
+            await grpc.health.set_serving(tables.store.reached)
             for task in (
                 supervise("readiness", lambda: self._report_readiness(grpc)),
                 supervise("metrics", lambda: self._metrics.sample_forever(tables, dispatcher)),
@@ -126,12 +126,12 @@ class Replica:
     async def _report_readiness(self, grpc: GrpcListener) -> None:
         while self._why_not_ready():
             await asyncio.sleep(0.1)
-        await grpc.set_serving(True)
+        await grpc.health.set_serving(True)
 
     async def _drain(self, grpc: GrpcListener, http: HttpListener) -> None:
         settings = self._settings
         _log.info("draining", delay_seconds=settings.drain_delay_seconds)
-        await grpc.set_serving(False)
+        await grpc.health.set_serving(False)
         await asyncio.sleep(settings.drain_delay_seconds)
         self._dispatcher.end_streams()
         grace = settings.shutdown_grace_seconds
@@ -156,8 +156,8 @@ def _limits(settings: Settings) -> Limits:
     )
 
 
-def _max_connections() -> int:
-    """Some file descriptors are left for the store, the pages and new connections."""
+def _max_sockets() -> int:
+    """Some file descriptors are left for the store and for new connections."""
     if sys.platform == "win32":
         return sys.maxsize
     import resource

@@ -1,11 +1,12 @@
 """What is served beside the API: probes, the OpenAPI document, docs and the web table."""
 
+import mimetypes
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 
-from starlette.exceptions import HTTPException
+from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 from cardtable.api.rest.responses import send_refusal
@@ -32,21 +33,23 @@ _FILE_HEADERS = {
 class Pages:
     def __init__(self, why_not_ready: Callable[[], str]) -> None:
         self._why_not_ready = why_not_ready
-        self._files = StaticFiles(directory=_STATIC)
+        # Reading a file for each request would take a thread and a descriptor, charged to nobody.
+        self._files = {
+            f"/{path.relative_to(_STATIC).as_posix()}": _load(path) for path in _STATIC.rglob("*.*")
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] == SOCKET_PATH:
             return await send_refusal(send, invalid(_NOT_UPGRADED))
-        try:
-            response = await self._respond({**scope, "method": "GET"})
-        except (HTTPException, OSError):
+        response = self._respond(scope)
+        if response is None:
             refusal = Refusal("ROUTE_NOT_FOUND", "No call has this path. See /docs for them all.")
             return await send_refusal(send, refusal)
         if scope["method"] not in ("GET", "HEAD"):
             return await send_refusal(send, wrong_verb("GET"), [(b"allow", b"GET, HEAD")])
         return await response(scope, receive, send)
 
-    async def _respond(self, scope: Scope) -> Response:
+    def _respond(self, scope: Scope) -> Response | None:
         match path := scope["path"]:
             case "/healthz":
                 return PlainTextResponse("ok\n")
@@ -60,6 +63,15 @@ class Pages:
             path += "index.html"
         if path != "/openapi.json" and not path.startswith("/docs/"):
             path = f"/web{path}"
-        response = await self._files.get_response(path.lstrip("/"), scope)
-        response.headers.update(_FILE_HEADERS)
-        return response
+        file = self._files.get(path)
+        if file is None:
+            return None
+        content, headers = file
+        if headers["etag"] in Headers(scope=scope).get("if-none-match", ""):
+            return Response(status_code=304, headers={**_FILE_HEADERS, "etag": headers["etag"]})
+        return Response(content, headers=headers, media_type=mimetypes.guess_type(path)[0])
+
+
+def _load(path: Path) -> tuple[bytes, dict[str, str]]:
+    content = path.read_bytes()
+    return content, {**_FILE_HEADERS, "etag": f'"{sha256(content).hexdigest()[:32]}"'}
