@@ -137,11 +137,8 @@ def _parts_of(descriptor: Descriptor) -> set[Descriptor]:
     return own.union(*map(_parts_of, own))
 
 
-# Times seldom recur, and a game's own part changes with every move, though its parts do not.
-_VIEW_PARTS = _parts_of(View.DESCRIPTOR) - {
-    Timestamp.DESCRIPTOR,
-    *(field.message_type for field in View.DESCRIPTOR.oneofs_by_name["game"].fields),
-}
+# Times seldom recur. A game's own part does once: in a move's answer, and then in its update.
+_VIEW_PARTS = _parts_of(View.DESCRIPTOR) - {Timestamp.DESCRIPTOR}
 
 
 def _timestamp(timestamp: Timestamp) -> str:

@@ -110,6 +110,8 @@ MAX_SILENT_PINGS = 2
 CALL_SIZED_BYTES = KIB
 # The calls that may start in one pass of the event loop, before busy peers must take turns.
 CALLS_PER_PASS = 32
+# So many more may start in any second. Turns would split their round trips to the store.
+RUSH_CALLS = 256
 # uvloop accepts one connection in a pass. A newcomer would wait a pass for each one ahead of it.
 ACCEPTS_PER_PASS = 8
 # The gRPC library's queue. It hands over a few thousand calls a second, oldest first.

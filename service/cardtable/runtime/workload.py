@@ -61,11 +61,10 @@ class Workload:
         self._jobs = _Tally()
         self._waiting_bytes = _Tally()
         self._paused: set[str] = set()
-        # The calls started in this pass of the event loop, by peer and in all.
-        self._started: dict[str, int] = {}
-        self._started_total = 0
-        # The work that `pace` has been asked for in this pass, in calls.
+        # In this pass of the event loop: the calls started, and the work that `pace` was asked for.
+        self._started = _Tally()
         self._paced = 0
+        self._rush = TokenBucket(budget.RUSH_CALLS, burst=budget.RUSH_CALLS)
         # In the order in which peers are next served.
         self._queues: dict[str, _Queue] = {}
         self._turns = asyncio.Lock()
@@ -100,13 +99,15 @@ class Workload:
 
     def is_crowded(self, calls: int, allowance: int = budget.CALLS_PER_PASS) -> bool:
         """Counts work worth that many calls, and says whether it must wait for a turn."""
+        self._watch_pass()
         peer, started = current_peer.get(), self._started
-        if not started:
-            self._started_total = 0
-            asyncio.get_running_loop().call_soon(started.clear)
-        own = started[peer] = started.get(peer, 0) + calls
-        self._started_total += calls
-        return self._started_total > allowance and own > budget.FREE_CALLS_PER_PASS
+        started.add(peer, calls)
+        if started.total <= allowance or started.by_peer[peer] <= budget.FREE_CALLS_PER_PASS:
+            return False
+        if calls > 1 or self._rush.is_empty:
+            return True
+        self._rush.take(1)
+        return False
 
     async def pace(self, calls: int) -> bool:
         """Comes before reading a backlog or a large body, and says whether that had to wait.
@@ -114,8 +115,7 @@ class Workload:
         No peer has any of this for free, since a flood may come from thousands of them. It is
         counted apart from calls, so that it does not make a small call from the same peer wait.
         """
-        if not self._paced:
-            asyncio.get_running_loop().call_soon(setattr, self, "_paced", 0)
+        self._watch_pass()
         self._paced += calls
         must_wait = self._paced > budget.PACED_CALLS_PER_PASS
         if must_wait:
@@ -151,6 +151,14 @@ class Workload:
         else:
             self._paused.discard(peer)
             self._start_jobs()
+
+    def _watch_pass(self) -> None:
+        if not (self._started.total or self._paced):
+            asyncio.get_running_loop().call_soon(self._end_pass)
+
+    def _end_pass(self) -> None:
+        self._started.by_peer.clear()
+        self._started.total = self._paced = 0
 
     def _may_start(self, peer: str) -> bool:
         return (

@@ -183,5 +183,5 @@ def _calm_the_collector() -> None:
     A full collection walks every cached game and every watcher.
     """
     gc.freeze()
-    gc.set_threshold(1_500, 10, 70)
+    gc.set_threshold(3_000, 5, 70)
     gc.enable()
