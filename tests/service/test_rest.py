@@ -3,6 +3,7 @@
 import codecs
 import json
 
+import httpx
 import pytest
 from google.protobuf.json_format import ParseDict
 from hypothesis import HealthCheck, given, settings
@@ -177,3 +178,15 @@ def test_no_body_yields_a_server_error(rest, data, method):
     assert response.status_code < 500
     if response.status_code != 200:
         assert game.view()["version"] == 1
+
+
+def test_a_page_is_sent_again_only_if_it_has_changed(server):
+    def get(etag):
+        url = f"{server.http_url}/table.js"
+        return httpx.get(url, headers={"if-none-match": etag}, trust_env=False)
+
+    first = get('"older"')
+    assert (first.status_code, "javascript" in first.headers["content-type"]) == (200, True)
+    # A proxy that compresses the answer makes its etag weak.
+    again = get(f'"older", W/{first.headers["etag"]}')
+    assert (again.status_code, again.content) == (304, b"")

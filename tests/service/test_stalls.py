@@ -1,6 +1,7 @@
 """A stalled or failing part must not take the rest of a replica with it."""
 
 import asyncio
+import gc
 import json
 import os
 import socket
@@ -118,6 +119,20 @@ def statuses_in(answers):
 
 async def rest_of(reader):
     return await asyncio.wait_for(reader.read(), 60)
+
+
+async def test_a_closed_connection_is_freed_without_the_collector(send_http, cleanup):
+    def open_protocols():
+        return sum(type(each) is http_protocol.HttpProtocol for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    cleanup.callback(gc.enable)
+    for request in (b"GET / HTTP/1.0\r\n\r\n", b"POST / HTTP/1.1\r\ncontent-length: 9\r\n\r\n{"):
+        reader, _ = await send_http(request)
+        await rest_of(reader)
+    await asyncio.sleep(0.01)
+    assert open_protocols() == 0
 
 
 async def test_silent_and_half_sent_requests_are_ended_but_idle_connections_stay(send_http):

@@ -108,3 +108,12 @@ async def test_cancelling_at_any_moment_keeps_the_bounds_and_leaks_no_place(work
     outcomes = await asyncio.gather(*tasks, return_exceptions=True)
     assert set(map(type, outcomes)) <= {str, asyncio.CancelledError}
     assert (workload.running, workload.waiting) == (0, 0)
+
+
+async def test_a_short_rush_starts_together_and_a_longer_one_takes_turns(workload):
+    current_peer.set("proxy")
+    free = budget.CALLS_PER_PASS + budget.RUSH_CALLS
+    assert not any(workload.is_crowded(1) for _ in range(free))
+    assert any(workload.is_crowded(1) for _ in range(free))
+    current_peer.set("bystander")
+    assert not workload.is_crowded(1)

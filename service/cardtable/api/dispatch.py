@@ -7,7 +7,7 @@ from contextlib import aclosing
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
-from cardtable.api.errors import as_refusal
+from cardtable.api.errors import as_refusal, over_share
 from cardtable.api.methods import NEW_GAME, WATCH, Method, may_wait
 from cardtable.engine.errors import Refusal
 from cardtable.runtime import budget
@@ -75,6 +75,8 @@ class Dispatcher:
         self.last_lone_call: tuple[float, Origin | None] = (-math.inf, None)
         self.stopping = asyncio.Event()
         self.workload = tables.repository.workload
+        # Keeps clocks from timing anyone out while a move may have been refused or held up.
+        self.note_overload = tables.roll_call.note_overload
         self._tables = tables
         self._handlers = tables.handlers
         self._observer = observer
@@ -141,11 +143,11 @@ class Dispatcher:
             async with aclosing(self._tables.watch(request, caller, outlet)) as batches:
                 async for batch in batches:
                     # While the transport sends, an eviction must not cancel its task.
-                    waiter, hold.waiter = hold.waiter, None
+                    hold.waiter = None
                     yield batch
                     if hold.is_evicted and not batch.is_last:
                         raise self._too_many_watchers()
-                    hold.waiter = waiter
+                    hold.waiter = asyncio.current_task()
         except asyncio.CancelledError:
             if not _was_evicted(hold):
                 raise
@@ -162,16 +164,12 @@ class Dispatcher:
     def check_room(self, account: Account) -> None:
         """Refuses a call if its connection holds too much, or too many calls are in flight."""
         if account.is_over_share:
-            raise Refusal(
-                "OVERLOADED",
-                "This connection's open calls and unread replies hold too much memory. "
-                "Make fewer calls at once, and try again with the same requestId.",
-            )
+            raise over_share()
         # Bulk jobs that wait have a bound of their own, and must not shut moves out.
         in_flight, most = self.in_flight - self.workload.waiting, self._max_in_flight
         if in_flight > (most if account.calls < budget.FEW_CALLS else most * 3 // 4):
             if in_flight > most:
-                self._tables.roll_call.note_overload()
+                self.note_overload()
             raise Refusal(
                 "OVERLOADED",
                 f"This replica is at or near its limit of {most:,} calls in flight. "

@@ -78,6 +78,14 @@ def as_refusal(error: Exception) -> Refusal:
     return Refusal("INTERNAL_ERROR", "The server met a bug. Its log has the details.")
 
 
+def over_share() -> Refusal:
+    return Refusal(
+        "OVERLOADED",
+        "This connection's open calls and unread replies hold too much memory. "
+        "Make fewer calls at once, and try again with the same requestId.",
+    )
+
+
 def too_large(method: Method) -> Refusal:
     size = f"{method.max_bytes // budget.KIB:,} KiB"
     message = f"The request is over the limit for {method.name}, which is {size}."

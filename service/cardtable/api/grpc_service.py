@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import grpc
@@ -106,13 +106,16 @@ class GrpcService:
 
     async def _read(self, method: Method, context: Context) -> tuple[Any, Caller, Origin]:
         self._relay.gate.note_handled()
-        data: Any = await context.read()
+        data: Any = grpc.aio.EOF
+        with suppress(TimeoutError):
+            async with asyncio.timeout(budget.REQUEST_SECONDS):
+                data = await context.read()
         is_missing = data is grpc.aio.EOF
         _, hold, metadata = await charge_call(self._relay, context, 0 if is_missing else len(data))
         caller, origin = caller_from(metadata), _origin("grpc", hold, metadata)
         try:
             if is_missing:
-                raise invalid("The call ended before its request did.")
+                raise invalid(f"No request came within {budget.REQUEST_SECONDS:g} s of the call.")
             if len(data) > budget.CALL_SIZED_BYTES:
                 self._dispatcher.check_room(hold.account)
             self._dispatcher.check_key(method, caller)

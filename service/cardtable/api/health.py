@@ -1,45 +1,67 @@
 """gRPC's standard health service."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
 import grpc
-from grpc_health.v1 import health, health_pb2
+from grpc_health.v1.health_pb2 import HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthServicer
 
-from cardtable.api.grpc_calls import charge_call
+from cardtable.api.errors import over_share
+from cardtable.api.grpc_calls import abort, charge_call
 from cardtable.api.methods import SERVICE
 from cardtable.api.relay.relay import Relay
-from cardtable.runtime import budget
+from cardtable.runtime.accounts import Account
+
+_SERVICES = ("", SERVICE.full_name)
 
 
-class Health(health.aio.HealthServicer):
-    """Its watches can be ended. Otherwise they would hold up a shutdown for its whole grace."""
+class Health(HealthServicer):
+    """The library's own has watches that cannot be ended, and would hold up a shutdown."""
 
     def __init__(self, relay: Relay) -> None:
-        super().__init__()
-        self.stopping = asyncio.Event()
         self._relay = relay
+        self._status: HealthCheckResponse.ServingStatus = HealthCheckResponse.NOT_SERVING
+        self._is_stopping = False
+        self._changed = asyncio.Event()
 
-    async def set_serving(self, is_serving: bool) -> None:
-        statuses = health_pb2.HealthCheckResponse
-        for service in ("", SERVICE.full_name):
-            await self.set(service, statuses.SERVING if is_serving else statuses.NOT_SERVING)
+    def set_serving(self, is_serving: bool) -> None:
+        statuses = HealthCheckResponse
+        self._status = statuses.SERVING if is_serving else statuses.NOT_SERVING
+        self._wake_watches()
+
+    def end_watches(self) -> None:
+        self._is_stopping = True
+        self._wake_watches()
 
     async def Check(self, request: Any, context: Any) -> Any:
         await self._begin(request, context)
-        return await super().Check(request, context)
+        if request.service not in _SERVICES:
+            await context.abort(grpc.StatusCode.NOT_FOUND)
+        return HealthCheckResponse(status=self._status)
 
     async def Watch(self, request: Any, context: Any) -> None:
-        await self._begin(request, context)
-        with suppress(ExceptionGroup):
-            async with asyncio.TaskGroup() as tasks:
-                watching = tasks.create_task(super().Watch(request, context))
-                await self.stopping.wait()
-                watching.cancel()
-        context.set_code(grpc.StatusCode.UNAVAILABLE)
+        account, told = await self._begin(request, context), None
+        if account.is_over_share:
+            await abort(context, over_share())
+        is_known = request.service in _SERVICES
+        while True:
+            status = self._status if is_known else HealthCheckResponse.SERVICE_UNKNOWN
+            if status != told:
+                await context.write(HealthCheckResponse(status=(told := status)))
+            elif self._is_stopping:
+                context.set_code(grpc.StatusCode.UNAVAILABLE)
+                return
+            else:
+                await self._changed.wait()
 
-    async def _begin(self, request: Any, context: Any) -> None:
+    async def _begin(self, request: Any, context: Any) -> Account:
         self._relay.gate.note_handled()
-        _, hold, _ = await charge_call(self._relay, context, request.ByteSize())
-        hold.add(request.ByteSize() * budget.HTTP_COPIES)
+        link, hold, _ = await charge_call(self._relay, context, request.ByteSize())
+        # It is held both as it came and parsed.
+        hold.add(request.ByteSize())
+        return link.account
+
+    def _wake_watches(self) -> None:
+        self._changed.set()
+        self._changed.clear()

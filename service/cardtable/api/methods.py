@@ -24,6 +24,8 @@ class Method:
     # Whether its response has a field `view`.
     has_view: bool = False
     max_bytes: int = budget.MAX_REQUEST_BYTES
+    # Its CPU time, in ordinary calls.
+    cost: int = 1
 
 
 def _described(method: MethodDescriptor) -> Method:
@@ -38,6 +40,7 @@ def _described(method: MethodDescriptor) -> Method:
         getattr(rule, verb) if verb else "",
         "view" in method.output_type.fields_by_name,
         budget.MAX_BYTES_BY_CALL.get(method.name, budget.MAX_REQUEST_BYTES),
+        budget.COST_BY_CALL.get(method.name, 1),
     )
 
 

@@ -155,11 +155,14 @@ class Account:
             self.is_open = False
             self.ledger.accounts.remove(self)
             self.ledger.sockets -= self._sockets
+            # The connection refers to its account. That cycle would keep both until a collection.
+            self._close = lambda: None
 
     def shed(self) -> None:
+        close = self._close
         self.end()
         self.ledger.shed += 1
-        self._close()
+        close()
 
 
 class Hold:

@@ -108,6 +108,8 @@ MAX_SILENT_PINGS = 2
 
 # Parsing this much costs about as much as an ordinary call, at worst.
 CALL_SIZED_BYTES = KIB
+# The calls that take as long as several ordinary ones, since they deal a new game.
+COST_BY_CALL = {"NewGame": 4, "Rematch": 4}
 # The calls that may start in one pass of the event loop, before busy peers must take turns.
 CALLS_PER_PASS = 32
 # So many more may start in any second. Turns would split their round trips to the store.

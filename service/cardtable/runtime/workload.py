@@ -97,16 +97,20 @@ class Workload:
                 await asyncio.sleep(_FLOODED_REST_SECONDS if is_flooded else rest)
                 self._rested_at = time.thread_time()
 
+    def count(self, calls: int) -> None:
+        """Adds work worth that many calls to the current peer's, in this pass of the event loop."""
+        self._watch_pass()
+        self._started.add(current_peer.get(), calls)
+
     def is_crowded(self, calls: int, allowance: int = budget.CALLS_PER_PASS) -> bool:
         """Counts work worth that many calls, and says whether it must wait for a turn."""
-        self._watch_pass()
+        self.count(calls)
         peer, started = current_peer.get(), self._started
-        started.add(peer, calls)
         if started.total <= allowance or started.by_peer[peer] <= budget.FREE_CALLS_PER_PASS:
             return False
-        if calls > 1 or self._rush.is_empty:
+        if calls > budget.FREE_CALLS_PER_PASS or self._rush.is_empty:
             return True
-        self._rush.take(1)
+        self._rush.take(calls)
         return False
 
     async def pace(self, calls: int) -> bool:

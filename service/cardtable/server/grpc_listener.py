@@ -46,7 +46,7 @@ class GrpcListener:
                 ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
             ]
         )
-        self._relay = relay = Relay(self._ledger)
+        self._relay = relay = Relay(self._ledger, dispatcher.note_overload)
         relay.port = server.add_insecure_port(relay.address)
         self.health = Health(relay)
         GrpcService(dispatcher, relay).add_to(server)
@@ -63,7 +63,7 @@ class GrpcListener:
 
     async def stop(self, grace_seconds: float) -> None:
         self._acceptor.close()
-        self.health.stopping.set()
+        self.health.end_watches()
         await self._server.stop(grace_seconds)
         await self._relay.close(_LAST_REPLIES_SECONDS)
         self._guarding.cancel()

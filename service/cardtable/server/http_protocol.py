@@ -121,7 +121,7 @@ class HttpProtocol(HttpToolsProtocol):
         """Frees all at once what reference cycles would keep until the next full collection."""
         self._account.end()
         self.pipeline.clear()
-        self._earlier_cycle = None
+        self._earlier_cycle = self.app = self.parser = None  # type: ignore[assignment]
         self._drop_request()
 
     def pause_writing(self) -> None:

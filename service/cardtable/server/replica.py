@@ -89,7 +89,7 @@ class Replica:
             new_socket = partial(SocketConnection, dispatcher, origins)
             http = HttpListener(settings, self._ledger, app, new_socket=new_socket)
             grpc = GrpcListener(settings, dispatcher)
-            await grpc.health.set_serving(tables.store.reached)
+            grpc.health.set_serving(tables.store.reached)
             for task in (
                 supervise("readiness", lambda: self._report_readiness(grpc)),
                 supervise("metrics", lambda: self._metrics.sample_forever(tables, dispatcher)),
@@ -126,12 +126,12 @@ class Replica:
     async def _report_readiness(self, grpc: GrpcListener) -> None:
         while self._why_not_ready():
             await asyncio.sleep(0.1)
-        await grpc.health.set_serving(True)
+        grpc.health.set_serving(True)
 
     async def _drain(self, grpc: GrpcListener, http: HttpListener) -> None:
         settings = self._settings
         _log.info("draining", delay_seconds=settings.drain_delay_seconds)
-        await grpc.health.set_serving(False)
+        grpc.health.set_serving(False)
         await asyncio.sleep(settings.drain_delay_seconds)
         self._dispatcher.end_streams()
         grace = settings.shutdown_grace_seconds

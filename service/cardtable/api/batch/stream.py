@@ -80,7 +80,7 @@ class BatchStream:
         self._polls = 0
         self._outbox = Outbox(self._hold, writer)
         self._has_work = self._outbox.needs_writing
-        self._watches = Watches(dispatcher, origin, self._outbox, self._note_end)
+        self._watches = Watches(dispatcher, origin, self._outbox)
         self._is_reading = True
 
     async def run(self, reading: Coroutine[Any, Any, None]) -> None:
@@ -147,6 +147,8 @@ class BatchStream:
         cost = budget.BATCH_CALL_BYTES + size * budget.PARSED_RATIO
         call = _Call(call_id, field, method, request, caller, result_format, cost, watch)
         self._unanswered += 1
+        if method.cost > 1:
+            self._workload.count(method.cost - 1)
         self._hold.add(cost)
         game_id = getattr(request, "game_id", None)
         if game_id is None:
@@ -283,10 +285,7 @@ class BatchStream:
 
     def _note_answered(self) -> None:
         self._unanswered -= 1
-        self._note_end()
-
-    def _note_end(self) -> None:
-        """Once nothing more will be read, `run` must see whether anything is left to wait for."""
+        # Once nothing more will be read, `run` must see whether anything is left to wait for.
         if not self._is_reading:
             self._has_work.set()
 
@@ -303,7 +302,8 @@ class BatchStream:
 
     async def _cancel_calls(self) -> None:
         """A few at a time, since ending 20,000 polls at once would hold up every other call."""
-        for task, _ in self._lanes.values():
+        while self._lanes:
+            _, (task, _) = self._lanes.popitem()
             task.cancel()
         for count, task in enumerate(list(self._tasks), 1):
             task.cancel()

@@ -1,7 +1,6 @@
 """The watches on one stream."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import aclosing
 
 from cardtable.api.batch.formats import Format
@@ -33,14 +32,11 @@ class Watch:
 
 
 class Watches:
-    def __init__(
-        self, dispatcher: Dispatcher, origin: Origin, outbox: Outbox, on_end: Callable[[], None]
-    ) -> None:
+    def __init__(self, dispatcher: Dispatcher, origin: Origin, outbox: Outbox) -> None:
         self.open: dict[str, Watch] = {}
         self._dispatcher = dispatcher
         self._origin = origin
         self._outbox = outbox
-        self._on_end = on_end
 
     def add(self, watch_id: str, result_format: Format) -> Watch:
         if watch_id in self.open:
@@ -118,4 +114,4 @@ class Watches:
             reply = BatchResponse()
             reply.results.add(id=watch.id, done=True, status=refusal and as_status(refusal))
             self._outbox.put(watch.format.encode(reply))
-            self._on_end()
+            self._outbox.needs_writing.set()

@@ -16,7 +16,9 @@ _QUIET_POLLS = 10
 
 
 class Gate:
-    def __init__(self) -> None:
+    def __init__(self, note_overload: Callable[[], None]) -> None:
+        # Called while calls wait so long that a move among them could miss its deadline.
+        self.note_overload = note_overload
         # The calls that the library has been given, and no handler has.
         self._queued = 0
         self._line = deque[Turn]()
@@ -26,7 +28,7 @@ class Gate:
         self._quiet_polls = 0
 
     def room_for(self, is_regular: bool) -> int:
-        """How many calls may go in at once. A regular has made calls before, and has no backlog."""
+        """How many calls may go in at once. A regular has made calls before, and holds little."""
         if not self._rotation:
             return max(budget.MAX_GRPC_QUEUED_CALLS - self._queued, 0)
         return min(self._reserve, budget.FREE_CALLS_PER_PASS) if is_regular else 0
@@ -50,7 +52,8 @@ class Gate:
                 await self._await_room()
                 for _ in range(min(len(self._line), budget.GRPC_TURNS_PER_PASS)):
                     room = budget.MAX_GRPC_QUEUED_CALLS - self._queued
-                    if room > 0 and (turn := self._line.popleft())(room):
+                    share = room // len(self._line) or 1
+                    if room > 0 and (turn := self._line.popleft())(share):
                         self._line.append(turn)
         finally:
             self._rotation = None

@@ -1,6 +1,7 @@
 """One client's connection, joined to a connection of its own to the gRPC library."""
 
 import asyncio
+from time import monotonic
 from typing import Any
 
 from cardtable.api.relay.frames import Frames
@@ -9,6 +10,7 @@ from cardtable.runtime import budget
 from cardtable.runtime.accounts import Account
 
 _MESSAGE_PREFIX_BYTES = 5
+_LONG_WAIT_SECONDS = 0.1
 
 
 class Link(asyncio.Protocol):
@@ -22,9 +24,11 @@ class Link(asyncio.Protocol):
         self._library: asyncio.Transport | None = None
         self._gate = gate
         self._frames = Frames()
-        self._is_regular = self._is_in_line = False
+        self._has_called = self._is_in_line = False
         self._is_library_ready = False
         self._unread_charge = 0
+        # So many of the waiting bytes have been here since at least this time.
+        self._old_bytes, self._old_since = 0, 0.0
 
     def note_call(self, request_bytes: int) -> None:
         self.note_message(budget.GRPC_CALL_BYTES + request_bytes)
@@ -60,7 +64,8 @@ class Link(asyncio.Protocol):
             self._library.abort()
 
     def _pass_on_or_wait(self) -> None:
-        if not self._is_in_line and self._pass_on(self._gate.room_for(self._is_regular)):
+        is_regular = self._has_called and self.account.held <= budget.LIGHT_BYTES
+        if not self._is_in_line and self._pass_on(self._gate.room_for(is_regular)):
             self._gate.join(self._pass_on)
 
     def _pass_on(self, max_calls: int) -> bool:
@@ -70,14 +75,24 @@ class Link(asyncio.Protocol):
         was_full = len(frames) > budget.MAX_UNPARSED_BYTES
         data, calls, message_bytes = frames.take(max_calls)
         self._gate.note_queued(calls)
-        self._is_regular |= calls > 0
+        self._has_called |= calls > 0
         self.undelivered += calls * budget.GRPC_CALL_BYTES + message_bytes
         self.account.add(-len(data) * budget.SOCKET_COPIES)
         self._library.write(data)
         if was_full and len(frames) <= budget.MAX_UNPARSED_BYTES:
             self._client.resume_reading()
         self._is_in_line = frames.has_more
+        self._time_wait(len(data))
         return self._is_in_line
+
+    def _time_wait(self, passed_on: int) -> None:
+        if self._old_bytes > 0 and monotonic() - self._old_since > _LONG_WAIT_SECONDS:
+            self._gate.note_overload()
+        self._old_bytes -= passed_on
+        if not self._is_in_line:
+            self._old_bytes = 0
+        elif self._old_bytes <= 0:
+            self._old_bytes, self._old_since = len(self._frames), monotonic()
 
     # From the library.
 

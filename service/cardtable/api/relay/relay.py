@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import socket
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import structlog
@@ -23,8 +24,8 @@ _SOCKETS_PER_LINK = 3
 
 
 class Relay:
-    def __init__(self, ledger: Ledger) -> None:
-        self.gate = Gate()
+    def __init__(self, ledger: Ledger, note_overload: Callable[[], None]) -> None:
+        self.gate = Gate(note_overload)
         self.links: dict[str, Link] = {}
         self._ledger = ledger
         self._name = f"cardtable-{secrets.token_hex(8)}"

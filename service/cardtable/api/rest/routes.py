@@ -65,7 +65,7 @@ class Routes:
             path = f"{_GAMES}{{game_id}}{slash}{action}"
         method = self._routes.get((scope["method"], path))
         workload = self._dispatcher.workload
-        if method not in MOVES and workload.is_crowded(1):
+        if method not in MOVES and workload.is_crowded(method.cost if method else 1):
             await workload.turn()
         if method is None:
             verbs = sorted(verb for verb, known in self._routes if known == path)

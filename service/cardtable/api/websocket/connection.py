@@ -270,6 +270,10 @@ class SocketConnection(asyncio.Protocol):
         self._timer.cancel()
         self._account.end()
         self._incoming.discard()
+        self._protocol.parser.close()
+        if self._serving:
+            self._serving = None
+            del self._stream
 
     def shutdown(self) -> None:
         """uvicorn calls this as it stops. The stream ends by itself, once it has answered."""

@@ -44,7 +44,7 @@ class RollCall:
         return self._caught_up_to >= deadline
 
     def note_overload(self) -> None:
-        """This replica has had to refuse a call, which may have been a move."""
+        """This replica has had to refuse or hold up a call, which may have been a move."""
         self._overloaded_at = self._store.now()
 
     def hear(self, message: str | None) -> None:
