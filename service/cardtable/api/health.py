@@ -21,7 +21,7 @@ class Health(HealthServicer):
 
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
-        self._status: HealthCheckResponse.ServingStatus = HealthCheckResponse.NOT_SERVING
+        self._status: Any = HealthCheckResponse.NOT_SERVING
         self._is_stopping = False
         self._changed = asyncio.Event()
 
