@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import socket
 from contextlib import asynccontextmanager
 
 import grpc
@@ -15,6 +16,7 @@ from cardtable.api.relay.frames import Frames
 from cardtable.runtime import budget
 from cardtable.runtime.accounts import Ledger
 from cardtable.server.grpc_listener import GrpcListener
+from cardtable.server.grpc_wakeups import draining_wakeups
 from cardtable.server.settings import Settings
 from tests.service.staged import staged_tables
 from tests.support.wire import PATIENCE, from_rpc_error
@@ -134,3 +136,16 @@ async def test_a_call_without_a_request_is_refused(monkeypatch, ends):
         with pytest.raises(grpc.RpcError) as caught:
             await call
         assert from_rpc_error(caught.value).reason == "INVALID_REQUEST"
+
+
+async def test_the_librarys_wakeups_are_drained_in_one_go():
+    loop, readers = asyncio.get_running_loop(), []
+    loop.add_reader = lambda source, read: readers.append(read)
+    (ours, theirs), taken = socket.socketpair(), []
+    with draining_wakeups(), ours, theirs:
+        loop.add_reader(ours, lambda: taken.append(ours.recv(1000)))
+        theirs.sendall(bytes(200))
+        readers[0]()
+        # This fails if a new version of the library wakes the loop some other way.
+        grpc.aio.server()
+    assert (taken, len(readers)) == ([b"\0"], 2)

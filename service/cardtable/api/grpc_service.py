@@ -37,14 +37,14 @@ class GrpcService:
         self._relay = relay
         self._coalescer = CallCoalescer()
 
-    def add_to(self, server: grpc.aio.Server) -> None:
+    def handler(self) -> grpc.GenericRpcHandler:
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
             method.name: grpc.stream_unary_rpc_method_handler(self._unary(method))
             for method in UNARY
         }
         handlers[WATCH.name] = grpc.stream_stream_rpc_method_handler(self._watch)
         handlers[BATCH.name] = grpc.stream_stream_rpc_method_handler(self._batch)
-        server.add_registered_method_handlers(SERVICE.full_name, handlers)
+        return grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)
 
     def _unary(self, method: Method) -> Callable[[object, Context], Awaitable[bytes]]:
         async def handle(_: object, context: Context) -> bytes:

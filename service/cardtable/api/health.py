@@ -4,8 +4,7 @@ import asyncio
 from typing import Any
 
 import grpc
-from grpc_health.v1.health_pb2 import HealthCheckResponse
-from grpc_health.v1.health_pb2_grpc import HealthServicer
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 
 from cardtable.api.errors import over_share
 from cardtable.api.grpc_calls import abort, charge_call
@@ -13,10 +12,11 @@ from cardtable.api.methods import SERVICE
 from cardtable.api.relay.relay import Relay
 from cardtable.runtime.accounts import Account
 
+HEALTH_SERVICE = "grpc.health.v1.Health"
 _SERVICES = ("", SERVICE.full_name)
 
 
-class Health(HealthServicer):
+class Health:
     """The library's own has watches that cannot be ended, and would hold up a shutdown."""
 
     def __init__(self, relay: Relay) -> None:
@@ -24,6 +24,14 @@ class Health(HealthServicer):
         self._status: Any = HealthCheckResponse.NOT_SERVING
         self._is_stopping = False
         self._changed = asyncio.Event()
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        coders = HealthCheckRequest.FromString, HealthCheckResponse.SerializeToString
+        handlers = {
+            "Check": grpc.unary_unary_rpc_method_handler(self._check, *coders),
+            "Watch": grpc.unary_stream_rpc_method_handler(self._watch, *coders),
+        }
+        return grpc.method_handlers_generic_handler(HEALTH_SERVICE, handlers)
 
     def set_serving(self, is_serving: bool) -> None:
         statuses = HealthCheckResponse
@@ -34,13 +42,13 @@ class Health(HealthServicer):
         self._is_stopping = True
         self._wake_watches()
 
-    async def Check(self, request: Any, context: Any) -> Any:
+    async def _check(self, request: Any, context: Any) -> Any:
         await self._begin(request, context)
         if request.service not in _SERVICES:
             await context.abort(grpc.StatusCode.NOT_FOUND)
         return HealthCheckResponse(status=self._status)
 
-    async def Watch(self, request: Any, context: Any) -> None:
+    async def _watch(self, request: Any, context: Any) -> None:
         account, told = await self._begin(request, context), None
         if account.is_over_share:
             await abort(context, over_share())

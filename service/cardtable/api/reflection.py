@@ -8,16 +8,16 @@ import grpc
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.rpc import error_details_pb2
-from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
+from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from cardtable.api.grpc_calls import charge_call
 from cardtable.api.relay.relay import Relay
 from cardtable.runtime.workload import Workload, current_peer
 
 
-def add_reflection(
-    server: grpc.aio.Server, service_names: Iterable[str], relay: Relay, workload: Workload
-) -> None:
+def reflection_handler(
+    service_names: Iterable[str], relay: Relay, workload: Workload
+) -> grpc.GenericRpcHandler:
     """Python's stubs leave JSON names out, and without them grpcurl prints snake_case."""
     names = [*service_names, reflection.SERVICE_NAME]
     pool, added = descriptor_pool.DescriptorPool(), set()
@@ -37,7 +37,13 @@ def add_reflection(
         add(descriptor_pool.Default().FindServiceByName(name).file)
     add(error_details_pb2.DESCRIPTOR)
     servicer = _Reflection(names, _PoolWithMembers(pool), relay, workload)
-    reflection_pb2_grpc.add_ServerReflectionServicer_to_server(servicer, server)  # type: ignore[no-untyped-call]
+    method = grpc.stream_stream_rpc_method_handler(
+        servicer.answer,
+        reflection_pb2.ServerReflectionRequest.FromString,
+        reflection_pb2.ServerReflectionResponse.SerializeToString,
+    )
+    handlers = {"ServerReflectionInfo": method}
+    return grpc.method_handlers_generic_handler(reflection.SERVICE_NAME, handlers)
 
 
 class _Reflection:
@@ -48,7 +54,7 @@ class _Reflection:
         self._relay = relay
         self._workload = workload
 
-    async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:
+    async def answer(self, requests: Any, context: Any) -> AsyncIterator[Any]:
         self._relay.gate.note_handled()
         await charge_call(self._relay, context)
         current_peer.set(reflection.SERVICE_NAME)

@@ -125,6 +125,9 @@ GRPC_TURNS_PER_PASS = 16
 PACED_CALLS_PER_PASS = 16
 # The calls that any peer may start in a pass, however busy it is.
 FREE_CALLS_PER_PASS = 4
+# What a connection's first request counts as. It is over the free calls, since a flood of new
+# connections would otherwise take no turns at all.
+NEWCOMER_CALLS = FREE_CALLS_PER_PASS + 1
 # After this much work in turns, the event loop is left to other calls.
 BURST_SECONDS = 0.003
 MAX_BULK_JOBS = 12

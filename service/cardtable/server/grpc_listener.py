@@ -5,17 +5,17 @@ import ssl
 from functools import partial
 
 import grpc
-from grpc_health.v1 import health, health_pb2_grpc
 
 from cardtable.api.dispatch import Dispatcher
 from cardtable.api.grpc_service import GrpcService
-from cardtable.api.health import Health
+from cardtable.api.health import HEALTH_SERVICE, Health
 from cardtable.api.methods import SERVICE
-from cardtable.api.reflection import add_reflection
+from cardtable.api.reflection import reflection_handler
 from cardtable.api.relay.relay import Relay
 from cardtable.runtime import budget
 from cardtable.runtime.memory import guard_forever
 from cardtable.runtime.supervisor import supervise
+from cardtable.server.grpc_wakeups import draining_wakeups
 from cardtable.server.listeners import BACKLOG, listen
 from cardtable.server.settings import Settings
 
@@ -30,28 +30,19 @@ class GrpcListener:
         self.port: int = self._socket.getsockname()[1]
         self._tls = _tls_context(settings)
         self._ledger = dispatcher.ledger
-        self._server = server = grpc.aio.server(
-            options=[
-                ("grpc.so_reuseport", 0),
-                ("grpc.max_concurrent_streams", budget.MAX_GRPC_STREAMS),
-                # It would refuse a client that keeps to that cap, while ended calls are cleared up.
-                ("grpc.http.overload_protection", 0),
-                ("grpc.http2.bdp_probe", 0),
-                ("grpc.http2.lookahead_bytes", budget.GRPC_WINDOW_BYTES),
-                ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
-                ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
-                ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
-                ("grpc.keepalive_time_ms", 60_000),
-                ("grpc.keepalive_permit_without_calls", 1),
-                ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
-            ]
-        )
+        with draining_wakeups():
+            self._server = server = grpc.aio.server(options=_options(settings))
         self._relay = relay = Relay(self._ledger, dispatcher.note_overload)
         relay.port = server.add_insecure_port(relay.address)
         self.health = Health(relay)
-        GrpcService(dispatcher, relay).add_to(server)
-        health_pb2_grpc.add_HealthServicer_to_server(self.health, server)
-        add_reflection(server, [SERVICE.full_name, health.SERVICE_NAME], relay, dispatcher.workload)
+        reflection = reflection_handler(
+            [SERVICE.full_name, HEALTH_SERVICE], relay, dispatcher.workload
+        )
+        # Generic handlers share one queue. Registered ones each have their own, and the library
+        # would then spend time on all for every call, and let a busy one starve the others.
+        server.add_generic_rpc_handlers(
+            [GrpcService(dispatcher, relay).handler(), self.health.handler(), reflection]
+        )
 
     async def start(self) -> None:
         await self._server.start()
@@ -67,6 +58,23 @@ class GrpcListener:
         await self._server.stop(grace_seconds)
         await self._relay.close(_LAST_REPLIES_SECONDS)
         self._guarding.cancel()
+
+
+def _options(settings: Settings) -> list[tuple[str, int]]:
+    return [
+        ("grpc.so_reuseport", 0),
+        ("grpc.max_concurrent_streams", budget.MAX_GRPC_STREAMS),
+        # It would refuse a client that keeps to that cap, while ended calls are cleared up.
+        ("grpc.http.overload_protection", 0),
+        ("grpc.http2.bdp_probe", 0),
+        ("grpc.http2.lookahead_bytes", budget.GRPC_WINDOW_BYTES),
+        ("grpc.max_receive_message_length", budget.MAX_GRPC_MESSAGE_BYTES),
+        ("grpc.max_connection_age_ms", settings.max_connection_age_seconds * 1000),
+        ("grpc.max_connection_age_grace_ms", _OLD_CONNECTION_GRACE_MS),
+        ("grpc.keepalive_time_ms", 60_000),
+        ("grpc.keepalive_permit_without_calls", 1),
+        ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+    ]
 
 
 def _tls_context(settings: Settings) -> ssl.SSLContext | None:

@@ -80,6 +80,7 @@ class HttpProtocol(HttpToolsProtocol):
     _unparsed = b""
     _unsent_charge = 0
     _is_lost = False
+    _is_new = True
 
     def __init__(
         self, ledger: Ledger, new_socket: NewSocket | None, **uvicorn_arguments: Any
@@ -167,7 +168,8 @@ class HttpProtocol(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
         current_peer.set(self._account.peer)
-        if not (self._unparsed or self.pipeline):
+        must_wait = self._is_new and self._ledger.workload.is_crowded(budget.NEWCOMER_CALLS)
+        if not (must_wait or self._unparsed or self.pipeline):
             data = self._parse_slice(data)
         if data:
             self._unparsed += data
@@ -183,7 +185,7 @@ class HttpProtocol(HttpToolsProtocol):
     async def _parse_in_turns(self) -> None:
         try:
             while self._unparsed and not self.pipeline:
-                await self._ledger.workload.pace(1)
+                await self._ledger.workload.pace(budget.NEWCOMER_CALLS if self._is_new else 1)
                 self._unset_keepalive_if_required()
                 size, self._unparsed = len(self._unparsed), self._parse_slice(self._unparsed)
                 self._account.add(len(self._unparsed) - size)
@@ -199,6 +201,7 @@ class HttpProtocol(HttpToolsProtocol):
         """Parses the start of `data`, with at most one head in it. Returns the rest."""
         if self._is_closing():
             return b""
+        self._is_new = False
         if not self._is_request_whole and (body_left := self._body_left()) > 0:
             piece = data[:body_left]
         else:

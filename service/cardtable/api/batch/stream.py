@@ -78,6 +78,8 @@ class BatchStream:
         self._lanes: dict[str, tuple[asyncio.Task[None], deque[_Call]]] = {}
         self._unanswered = 0
         self._polls = 0
+        # What the next call that comes alone counts as, in the event loop's pass.
+        self._call_cost = budget.NEWCOMER_CALLS
         self._outbox = Outbox(self._hold, writer)
         self._has_work = self._outbox.needs_writing
         self._watches = Watches(dispatcher, origin, self._outbox)
@@ -119,14 +121,14 @@ class BatchStream:
     def has_room(self) -> bool:
         """Whether a small call that came alone may be accepted now. If not, use `await_room`."""
         self._dispatcher.last_lone_call = (perf_counter(), self._origin)
-        return not (self._workload.is_crowded(1) or self._is_full())
+        return not (self._workload.is_crowded(self._call_cost) or self._is_full())
 
     async def await_room(self, size: int) -> None:
         """Returns when a call that came alone, in `size` bytes, may be parsed and accepted."""
         while self._is_full():
             await self._outbox.await_progress()
         self._dispatcher.last_lone_call = (perf_counter(), self._origin)
-        if self._workload.is_crowded(1 + size // budget.CALL_SIZED_BYTES):
+        if self._workload.is_crowded(self._call_cost + size // budget.CALL_SIZED_BYTES):
             await self._take_turn()
 
     def accept(self, item: BatchCall, size: int, result_format: Format) -> None:
@@ -147,6 +149,7 @@ class BatchStream:
         cost = budget.BATCH_CALL_BYTES + size * budget.PARSED_RATIO
         call = _Call(call_id, field, method, request, caller, result_format, cost, watch)
         self._unanswered += 1
+        self._call_cost = 1
         if method.cost > 1:
             self._workload.count(method.cost - 1)
         self._hold.add(cost)

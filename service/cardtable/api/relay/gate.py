@@ -26,6 +26,7 @@ class Gate:
         # The calls that may pass the line before it next moves.
         self._reserve = 0
         self._quiet_polls = 0
+        self._has_written_off = False
 
     def room_for(self, is_regular: bool) -> int:
         """How many calls may go in at once. A regular has made calls before, and holds little."""
@@ -59,11 +60,15 @@ class Gate:
             self._rotation = None
 
     async def _await_room(self) -> None:
-        """Some calls never reach a handler, such as cancelled ones. Silence writes those off."""
+        """Some calls never reach a handler, such as cancelled ones. Silence writes those off.
+
+        They may only have been late, and be in the queue still. So the next wait lets it empty.
+        """
         await asyncio.sleep(0)
         self._quiet_polls = 0
-        while self._queued > budget.MAX_GRPC_QUEUED_CALLS // 2:
+        while self._has_written_off or self._queued > budget.MAX_GRPC_QUEUED_CALLS // 2:
             await asyncio.sleep(_POLL_SECONDS)
             self._quiet_polls += 1
             if self._quiet_polls > _QUIET_POLLS:
-                self._queued = 0
+                self._has_written_off, self._queued = self._queued > 0, 0
+                return
