@@ -47,3 +47,7 @@ def test_a_move_must_gain_more_than_its_handicap():
 def test_a_small_gain_is_not_worth_a_disaster_that_another_move_avoids():
     assert race([0, 3], noise=5, disasters=[0, 0.05])[0] == 0
     assert race([0, 10], noise=5, disasters=[0, 0.05])[0] == 1
+
+
+def test_moves_that_hardly_differ_get_little_of_the_budget():
+    assert race([0, 0], noise=1e-4)[1] < PLAYOUTS / 10 < race([0, 0])[1]

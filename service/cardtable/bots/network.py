@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 
 LEVELS = 16
-UNITS = 64
+UNITS = 128
 # The integer that stands for a weight, or an output, of 1.
 ONE = 256
 

@@ -1,4 +1,4 @@
-"""Plays moves out on the same guesses, until one is clearly best or the budget is spent."""
+"""Plays moves out on the same guesses, until more guesses would gain little or the budget is spent."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,15 +8,19 @@ import numpy as np
 GUESSES_PER_LAP = 64
 # Making a guess takes about as long as this many playouts.
 GUESS_COST = 4
-# A move is dropped once it trails the leader by this many standard errors.
-CLEARLY_WORSE = 2.8
+# A move is dropped once it trails the leader by this many standard errors. Each guess is made from
+# the last, so the true errors are up to twice those that are worked out here.
+CLEARLY_WORSE = 4.0
 # The first move is never dropped before this many guesses, so that the others' risks can show.
 FAIR_TRIAL = 192
+# The race ends when doubling its playouts could gain less than this for each, in winning chances.
+# So moves that hardly differ are decided at once, and the time goes to those that swing a game.
+WORTH_OF_A_PLAYOUT = 4e-8
 # At the end, a move that trails by at most this many standard errors counts as equal to the leader.
-AS_GOOD = 0.7
+AS_GOOD = 0.3
 # An earlier move is preferred: the leader is assumed to have one loss of this many points that
 # no guess has shown yet.
-UNSEEN_LOSS = 100
+UNSEEN_LOSS = 30
 
 
 class Lap(NamedTuple):
@@ -54,7 +58,8 @@ def best_move(
         errors = (outcomes - outcomes[:, [leader]]).std(axis=0) / tried**0.5
         gaps = means[leader] - means
         gaps[:leader] -= point * UNSEEN_LOSS / tried
-        if playouts < cost * GUESSES_PER_LAP / 2:
+        is_settled = _expected_loss(gaps, errors) < WORTH_OF_A_PLAYOUT * tried * cost
+        if playouts < cost * GUESSES_PER_LAP / 2 or (is_settled and tried >= FAIR_TRIAL):
             return int(moves[np.argmax(gaps <= AS_GOOD * errors)])
         running = gaps < CLEARLY_WORSE * errors
         running[leader] = True
@@ -62,3 +67,9 @@ def best_move(
         moves, docked, risky = moves[running], docked[running], risky[running]
         outcomes = outcomes[:, running]
     return int(moves[0])
+
+
+def _expected_loss(gaps: Any, errors: Any) -> float:
+    """What choosing now loses on average, by a close fit to the normal loss integral."""
+    z = np.abs(gaps) / (errors + 1e-12)
+    return float(np.sum(errors * 0.4 * np.exp(-z * z / 2) / (1 + 1.25 * z + z * z)))

@@ -34,8 +34,10 @@ from cardtable.bots.spades.table import (
 # Each move, in order of preference, with the points that it must gain over the others.
 Candidates = dict[int, float]
 
-# For taking a trick that the partner has won, or one that would break a rival's nil.
-UNNATURAL = 40.0
+# For taking a trick that the partner has won.
+OVERTAKES_PARTNER = 25.0
+# For taking a trick from a rival's nil, when a later card may take it anyway.
+SPARES_NIL = 6.0
 # For giving up a trick while the contract is unmade. Playouts often rate that a few points above
 # the natural card, as a way to avoid bags, or so close to it that sampling noise would choose.
 WASTEFUL = 12.0
@@ -64,18 +66,18 @@ def cards_to_try(table: Table) -> Candidates:
     cards, nils = legal_cards(table), standing_nils(table)
     winners = cards & beaters(table.best) if table.played else 0
     partner_is_winning = table.played and table.winner == partner_of(table, table.turn)
-    is_last, unnatural = table.played == table.seats - 1, 0
+    is_last, for_winning = table.played == table.seats - 1, 0.0
     if nils >> table.turn & 1 or (is_last and rival_nil_is_winning(table, nils)):
         cards = cards & ~winners or cards
     elif partner_is_winning and nils >> table.winner & 1:
         cards = winners or cards
     elif partner_is_winning and (is_last or not _higher(table, table.best)):
-        unnatural = winners if counts_for_contract(table, table.winner) else 0
+        for_winning = OVERTAKES_PARTNER if counts_for_contract(table, table.winner) else 0
     elif rival_nil_is_winning(table, nils):
-        unnatural = winners
+        for_winning = SPARES_NIL
     usual, wasteful = choose_card(table, style_for(table)), _wasteful_cards(table, cards, nils)
     return {
-        card: UNNATURAL * (unnatural >> card & 1) + WASTEFUL * (wasteful >> card & 1)
+        card: for_winning * (winners >> card & 1) + WASTEFUL * (wasteful >> card & 1)
         for card in _distinct(table, cards, usual)
     }
 

@@ -32,8 +32,10 @@ ROWS = HISTORY_ROWS + SOLVER_ROWS
 TAKE_BLIND = 20
 DECLINE_BLIND = 21
 
-# The burn-in: a new Markov chain runs for this many guesses' steps before its first guess is used.
-WARM_UP_GUESSES = 8
+# The Markov chain's steps between guesses. Late in a hand more are needed, since voids reject most.
+STEPS, STEPS_NEAR_THE_END = 7, 16
+# The burn-in: a new chain runs for this many guesses' steps before its first guess is used.
+WARM_UP_GUESSES = 10
 
 
 @portable
@@ -88,8 +90,7 @@ def play_out(
     nils = standing_nils(now) & ~rivals_of(now, now.turn) if in_play else 0
     # The exact solution's weight. Real players cannot see all the cards, so playouts count too.
     trust = 1 / now.sides if now.tricks_left <= SOLVED_TRICKS else 0.0
-    # Markov steps between guesses. Late in a hand more are needed, since voids reject most.
-    steps = 24 if now.tricks_left <= SOLVED_TRICKS else 4 + now.tricks_left // 2
+    steps = STEPS_NEAR_THE_END if now.tricks_left <= SOLVED_TRICKS else STEPS
     worth = 0.0
     start_afresh(now, guess, dice)
     for row in range(len(outcomes)):

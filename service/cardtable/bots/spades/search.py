@@ -20,10 +20,10 @@ from cardtable.engine.match import Match
 from cardtable.v1.spades_pb2 import SPADES_PHASE_PASSING
 from cardtable.v1.view_pb2 import Move, View
 
-PLAYOUTS = 7000
+PLAYOUTS = 13_000
 # The handicap of a move that needlessly loses a nil in some guess. It is small while a contract is
 # unmade, since the outcomes already count the nil, and a larger one gives up contracts.
-NIL_RISK, NIL_RISK_WITH_CONTRACT_MADE = 5, 40
+NIL_RISK, NIL_RISK_WITH_CONTRACT_MADE = 2, 8
 WEIGHTS = np.load(WEIGHTS_PATH)
 
 
@@ -33,8 +33,7 @@ def choose(view: View, seed: int, playouts: int = PLAYOUTS) -> Move:
         answer = _best(table, guess, {DECLINE_BLIND: 0, TAKE_BLIND: 0}, playouts, seed)
         return Move(blind=answer == TAKE_BLIND)
     if view.legal.bids:
-        # A bid decides more than a card does, and there is only one a hand.
-        return Move(tricks=_best(table, guess, bids_to_try(table), 2 * playouts, seed))
+        return Move(tricks=_best(table, guess, bids_to_try(table), playouts, seed))
     deck = numbering(view)
     guess.with_partner = deck.card_set(view.spades.passing.cards_given) & ~table.hands[view.seat]
     risk = NIL_RISK
