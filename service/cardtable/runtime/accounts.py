@@ -59,8 +59,11 @@ class Ledger:
         most = self.max_traffic
         # It frees more than it must, so that sorting is rare.
         goal = most * 7 // 8
-        heavy = [account for account in self.accounts if account.held > budget.LIGHT_BYTES]
-        light = [account for account in self.accounts if 0 < account.held <= budget.LIGHT_BYTES]
+        heavy: list[Account] = []
+        light: list[Account] = []
+        for account in self.accounts:
+            if account.held > 0:
+                (heavy if account.busy_bytes > budget.LIGHT_BYTES else light).append(account)
         heavy.sort(key=attrgetter("held"))
         light.sort(key=attrgetter("active_at"), reverse=True)
         heavy_bytes = sum(account.held for account in heavy)
@@ -112,6 +115,11 @@ class Account:
         self._close = close
         self._idle_size = size
         self._sockets = sockets
+
+    @property
+    def busy_bytes(self) -> int:
+        """What it holds beyond the cost of an idle connection, which with TLS is large."""
+        return self.held if self.watchers else self.held - self._idle_size
 
     @property
     def is_over_share(self) -> bool:

@@ -64,13 +64,13 @@ class Link(asyncio.Protocol):
             self._library.abort()
 
     def _pass_on_or_wait(self) -> None:
-        is_regular = self._has_called and self.account.held <= budget.LIGHT_BYTES
+        is_regular = self._has_called and self.account.busy_bytes <= budget.LIGHT_BYTES
         if not self._is_in_line and self._pass_on(self._gate.room_for(is_regular)):
             self._gate.join(self._pass_on)
 
     def _pass_on(self, max_calls: int) -> bool:
-        frames, self._is_in_line = self._frames, False
-        if not (self._library and self._is_library_ready and self.account.is_open):
+        library, frames, self._is_in_line = self._library, self._frames, False
+        if not library or library.is_closing() or not self._is_library_ready:
             return False
         was_full = len(frames) > budget.MAX_UNPARSED_BYTES
         data, calls, message_bytes = frames.take(max_calls)
@@ -78,8 +78,8 @@ class Link(asyncio.Protocol):
         self._has_called |= calls > 0
         self.undelivered += calls * budget.GRPC_CALL_BYTES + message_bytes
         self.account.add(-len(data) * budget.SOCKET_COPIES)
-        self._library.write(data)
-        if was_full and len(frames) <= budget.MAX_UNPARSED_BYTES:
+        library.write(data)
+        if was_full and len(frames) <= budget.MAX_UNPARSED_BYTES and not self._client.is_closing():
             self._client.resume_reading()
         self._is_in_line = frames.has_more
         self._time_wait(len(data))

@@ -68,7 +68,8 @@ class Relay:
 
     def shed_heaviest(self) -> None:
         """Closes the connections that hold three quarters of what the heavy ones do."""
-        weights = {link: link.undelivered + link.account.held for link in self.links.values()}
+        links = [link for link in self.links.values() if link.account.is_open]
+        weights = {link: link.undelivered + link.account.busy_bytes for link in links}
         heavy = [link for link, weight in weights.items() if weight > budget.LIGHT_BYTES]
         heavy.sort(key=weights.__getitem__)
         left, count = sum(weights[link] for link in heavy) * 3 / 4, len(heavy)
