@@ -89,7 +89,8 @@ def test_the_heaviest_connection_is_refused_and_then_closed(ledger):
 
 
 def test_a_flood_of_idle_connections_closes_its_own_oldest(ledger):
-    uploader, watcher = opened(ledger, 2 * MIB), opened(ledger, 7 * KIB)
+    uploader, watcher = opened(ledger, 7 * KIB), opened(ledger, 7 * KIB)
+    uploader.add(2 * MIB)
     assert Hold(watcher, KIB).take_place("game", SPECTATOR)
     idle = [opened(ledger, 7 * KIB) for _ in range(30_000)]
     assert ledger.traffic <= budget.MAX_TRAFFIC_BYTES

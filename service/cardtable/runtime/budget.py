@@ -116,11 +116,10 @@ CALLS_PER_PASS = 32
 RUSH_CALLS = 256
 # uvloop accepts one connection in a pass. A newcomer would wait a pass for each one ahead of it.
 ACCEPTS_PER_PASS = 8
-# The gRPC library's queue. It hands over a few thousand calls a second, oldest first.
-MAX_GRPC_QUEUED_CALLS = 16
+# The gRPC library's queue. Each call in it makes the next wait five passes of the event loop.
+MAX_GRPC_QUEUED_CALLS = 8
 # What a gRPC connection may pass to the library before another has its turn.
 GRPC_FRAMES_PER_TURN = 256
-GRPC_TURNS_PER_PASS = 16
 # The reading of backlogs and large bodies that one pass allows without turns, counted in calls.
 PACED_CALLS_PER_PASS = 16
 # The calls that any peer may start in a pass, however busy it is.

@@ -51,7 +51,7 @@ class Gate:
             while self._line:
                 self._reserve = budget.MAX_GRPC_QUEUED_CALLS // 2
                 await self._await_room()
-                for _ in range(min(len(self._line), budget.GRPC_TURNS_PER_PASS)):
+                for _ in range(min(len(self._line), budget.MAX_GRPC_QUEUED_CALLS)):
                     room = budget.MAX_GRPC_QUEUED_CALLS - self._queued
                     share = room // len(self._line) or 1
                     if room > 0 and (turn := self._line.popleft())(share):

@@ -67,6 +67,9 @@ class Routes:
         workload = self._dispatcher.workload
         if method not in MOVES and workload.is_crowded(method.cost if method else 1):
             await workload.turn()
+            if scope[HOLD].account.has_left:
+                # So a flood ends with its sender.
+                return None
         if method is None:
             verbs = sorted(verb for verb, known in self._routes if known == path)
             if not verbs:
