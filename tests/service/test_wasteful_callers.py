@@ -14,7 +14,7 @@ from benchmarks.fairness.ordinary import MEMORY_CAP_MB
 from benchmarks.fairness.stress import run_cases
 from cardtable.v1.game_service_pb2 import BatchRequest, NewGameRequest, WatchRequest
 from tests.support.connect import Connect
-from tests.support.games import SPADES_DECK, Game
+from tests.support.games import BOT, SPADES_DECK, Game
 from tests.support.metrics import metric
 from tests.support.ports import wait_until
 from tests.support.server_process import ServerProcess
@@ -116,6 +116,23 @@ def test_a_watch_with_requests_behind_it_ends_when_its_client_leaves(small, conn
     # Well before the first heartbeat, whose write would fail.
     wait_until(lambda: not metric(small, "cardtable_watchers"), "the watch to end", 10)
     game.step()
+
+
+def test_a_read_ends_with_its_sender_and_a_change_does_not(small, connect):
+    api = connect(small)
+    finished = Game(api, {"spades": {"maxHands": 9}}, seats=[BOT] * 4, key="key")
+    live = Game(api, key="key")
+    token = f"authorization: Bearer {live.tokens[0]}\r\ncontent-length: 12"
+    sending(
+        small, f'POST /v1/games/{live.id}/bid HTTP/1.1\r\n{token}\r\n\r\n{{"tricks":3}}'
+    ).close()
+    wait_until(lambda: live.view()["version"] == 2, "the bid")
+
+    def is_cancelled():
+        sending(small, f"GET /v1/games/{finished.id}/record HTTP/1.1\r\n\r\n").close()
+        return metric(small, "cardtable_calls_total", method="GetRecord", code="CANCELLED")
+
+    wait_until(is_cancelled, "a read to end early")
 
 
 @pytest.mark.parametrize(

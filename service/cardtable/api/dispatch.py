@@ -105,7 +105,10 @@ class Dispatcher:
         weight = 0 if may_wait(method, request) else 1
         self.in_flight += weight
         account.calls += weight
+        account.is_reading = method.http_verb == "GET"
         try:
+            if account.is_reading and account.has_left:
+                raise asyncio.CancelledError
             self.check_room(account)
             if method is NEW_GAME:
                 self._tables.admission.checked_key(caller)

@@ -94,6 +94,7 @@ class Account:
         "has_left",
         "held",
         "is_open",
+        "is_reading",
         "ledger",
         "peer",
         "unsent",
@@ -108,6 +109,8 @@ class Account:
         self.is_open = True
         # An account stays open after its client has left, until the last of its calls ends.
         self.has_left = False
+        # Whether its latest call changes nothing, and so need not outlast its client.
+        self.is_reading = False
         # Bytes of traffic, and how many of them are replies that the client has yet to take.
         self.held = self.unsent = 0
         self.calls = self.watchers = 0

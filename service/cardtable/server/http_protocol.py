@@ -108,9 +108,11 @@ class HttpProtocol(HttpToolsProtocol):
         if self._earlier_cycle:
             self._earlier_cycle.disconnected = True
             self._earlier_cycle.message_event.set()
-        # A call whose client has left still runs, as a beacon from a closing page must.
         if not self._answering:
             self._end()
+        elif self._account.is_reading:
+            # A change still runs, as a beacon from a closing page must.
+            self._answering.cancel()
 
     def _abort(self) -> None:
         self.transport.abort()
@@ -138,13 +140,14 @@ class HttpProtocol(HttpToolsProtocol):
     async def _answer(self, scope: Any, receive: Any, send: Any) -> None:
         """Runs the application for one request, and then gives back what the request held."""
         task = self._answering = asyncio.current_task()
+        self._account.is_reading = False
         try:
             if self.flow.write_paused:
                 # The answer could only be held, until the client has read the one before.
                 await self.flow.drain()
             await self.config.loaded_app(scope, receive, send)
         except asyncio.CancelledError:
-            # The connection was shed. This keeps uvicorn from logging that as a failure.
+            # The connection was shed or lost. This keeps uvicorn from logging that as a failure.
             send.__self__.disconnected = True
         finally:
             if self._answering is task:
