@@ -1,4 +1,4 @@
-"""Plays moves out on the same guesses, until more guesses would gain little or the budget is spent."""
+"""Plays moves out on the same guesses, until more would gain little or the budget is spent."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
