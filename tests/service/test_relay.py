@@ -27,7 +27,8 @@ LIST_RULES = "/cardtable.v1.GameService/ListRules"
 class Served:
     def __init__(self, tables):
         self.callers, self.overloads = [], []
-        self.ledger = Ledger(tables.repository.workload, 512 * budget.MIB, 100, max_sockets=60)
+        # The memory guard sees the size of this whole process, which other tests have grown.
+        self.ledger = Ledger(tables.repository.workload, 1 << 40, 100, max_sockets=60)
         dispatcher = Dispatcher(tables, self.ledger, self._observe, 1000)
         dispatcher.note_overload = lambda: self.overloads.append(len(self.callers))
         self.listener = GrpcListener(Settings(grpc_port=0), dispatcher)

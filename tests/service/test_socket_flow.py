@@ -144,7 +144,7 @@ async def test_every_place_is_freed_though_the_ending_is_interrupted(client):
     game = await call(client.tables, "NewGame", spades={})
     for number in range(900):
         client.send_json(id=str(number), watch={"gameId": game.game_id})
-    await until(lambda: len(client.heard(Opcode.TEXT)) == 900)
+    await until(lambda: client.ledger.places.count == 900)
     client.server._abort()
     await until(lambda: client.ledger.places.count < 900)
     client.server._abort()
