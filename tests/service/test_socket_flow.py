@@ -17,10 +17,10 @@ from tests.service.staged import call, staged_tables
 from tests.support.wire import PATIENCE
 
 
-async def until(condition):
+async def until(condition, pause=0):
     async with asyncio.timeout(PATIENCE):
         while not condition():
-            await asyncio.sleep(0)
+            await asyncio.sleep(pause)
 
 
 class Client(asyncio.Transport):
@@ -144,7 +144,8 @@ async def test_every_place_is_freed_though_the_ending_is_interrupted(client):
     game = await call(client.tables, "NewGame", spades={})
     for number in range(900):
         client.send_json(id=str(number), watch={"gameId": game.game_id})
-    await until(lambda: client.ledger.places.count == 900)
+    # A busy wait would keep the interpreter from the store's thread, for each of the reads.
+    await until(lambda: client.ledger.places.count == 900, pause=0.01)
     client.server._abort()
     await until(lambda: client.ledger.places.count < 900)
     client.server._abort()
