@@ -38,8 +38,7 @@ class GrpcListener:
         reflection = reflection_handler(
             [SERVICE.full_name, HEALTH_SERVICE], relay, dispatcher.workload
         )
-        # Generic handlers share one queue. Registered ones each have their own, and the library
-        # would then spend time on all for every call, and let a busy one starve the others.
+        # Generic handlers share one queue, which is the one that the relay's gate keeps short.
         server.add_generic_rpc_handlers(
             [GrpcService(dispatcher, relay).handler(), self.health.handler(), reflection]
         )
